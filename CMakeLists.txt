@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.22)
+project(tracelore VERSION 0.1.0 LANGUAGES CXX)
+
+option(TRACELORE_TESTS "Build the tests and benchmarks" OFF)
+option(TRACELORE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+# Each layer, and the layers that it may include. docs/architecture.md says what they do.
+add_layer(base
+  LIBRARIES absl::statusor absl::strings absl::time absl::flat_hash_map absl::flat_hash_set fmt::fmt
+            PkgConfig::re2
+  HIDES ZLIB::ZLIB nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::yaml_cpp
+        PkgConfig::uriparser PkgConfig::libmd)
+add_layer(learn USES base HIDES Boost::headers)
+add_layer(net USES base HIDES Boost::headers Threads::Threads)
+add_layer(traces USES learn HIDES simdjson::simdjson csv)
+add_layer(localize USES learn traces)
+add_layer(traffic USES base HIDES simdjson::simdjson pugixml::pugixml)
+add_layer(virtualize USES learn traffic)
+add_layer(standin USES virtualize)
+add_layer(report USES localize virtualize)
+add_layer(workflows USES net report standin)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
+add_executable(tracelore ${cli_sources})
+target_link_libraries(tracelore PRIVATE workflows CLI11::CLI11)
+target_compile_definitions(tracelore PRIVATE TRACELORE_VERSION="${PROJECT_VERSION}")
+
+# The demo looks for its recordings beside the program.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples SYMBOLIC)
+
+if(TRACELORE_TESTS)
+  add_executable(classifier_bench bench/classifier_bench.cc)
+  target_link_libraries(classifier_bench PRIVATE traces)
+
+  file(GLOB end_to_end_tests CONFIGURE_DEPENDS tests/test_*.py)
+  foreach(script IN LISTS end_to_end_tests)
+    get_filename_component(name ${script} NAME_WE)
+    add_test(NAME ${name} COMMAND python3 -B -m unittest ${name}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT TRACELORE=$<TARGET_FILE:tracelore>)
+  endforeach()
+endif()

@@ -1,0 +1,25 @@
+# scripts/install-packages.sh names the Debian package of each.
+find_package(absl REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libmd REQUIRED IMPORTED_TARGET libmd)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(uriparser REQUIRED IMPORTED_TARGET liburiparser)
+pkg_check_modules(yaml_cpp REQUIRED IMPORTED_TARGET yaml-cpp)
+# Debian 12's re2.pc asks for C++11.
+set_target_properties(PkgConfig::re2 PROPERTIES INTERFACE_COMPILE_OPTIONS "")
+
+if(TRACELORE_TESTS)
+  find_package(GTest CONFIG REQUIRED)
+  find_library(rapidcheck_library rapidcheck REQUIRED)
+  enable_testing()
+  add_custom_target(unit_tests)
+endif()

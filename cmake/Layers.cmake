@@ -1,0 +1,31 @@
+# add_layer(NAME [USES layers] [LIBRARIES public libraries] [HIDES private libraries])
+#
+# Builds src/NAME as a library, and its *_test.cc files as one test program. src/ is on no include
+# path: each layer is reached through a folder that holds only a link to it, so including a layer
+# that USES does not lead to is a compile error.
+function(add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES;HIDES")
+  set(folder ${PROJECT_SOURCE_DIR}/src/${name})
+  set(include_root ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${include_root})
+  file(CREATE_LINK ${folder} ${include_root}/${name} SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  set(tests ${sources})
+  list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
+  list(FILTER tests INCLUDE REGEX "_test\\.cc$")
+
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${include_root})
+  target_link_libraries(${name} PUBLIC ${layer_USES} ${layer_LIBRARIES} PRIVATE ${layer_HIDES})
+
+  if(TRACELORE_TESTS AND tests)
+    add_executable(${name}_test ${tests})
+    # Test code spends its time in the compiler, not at run time.
+    target_compile_options(${name}_test PRIVATE -O0)
+    target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock_main ${rapidcheck_library})
+    add_dependencies(unit_tests ${name}_test)
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 LABELS unit)
+  endif()
+endfunction()

@@ -1,0 +1,15 @@
+#include "base/hash.h"
+
+#include <sha2.h>
+
+#include <array>
+#include <cstdint>
+
+namespace tracelore {
+
+std::string Sha256(std::string_view bytes) {
+  std::array<char, SHA256_DIGEST_STRING_LENGTH> hex{};
+  return SHA256Data(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), hex.data());
+}
+
+}  // namespace tracelore

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tracelore {
+
+struct Field {
+  std::string name;
+  std::string value;
+
+  bool operator==(const Field&) const = default;
+};
+
+// In the order sent. Names repeat, and compare without case.
+using Headers = std::vector<Field>;
+
+std::optional<std::string_view> FindHeader(const Headers& headers, std::string_view name);
+void SetHeader(Headers& headers, std::string_view name, std::string value);
+void EraseHeader(Headers& headers, std::string_view name);
+
+// Content-Type in lower case, without parameters; empty if there is none.
+std::string MediaType(const Headers& headers);
+
+// Whether the header describes one transfer (framing, compression, connection), not the message.
+bool IsTransferHeader(std::string_view name);
+
+struct Request {
+  std::string method;
+  std::string target;  // The path and query, still percent-encoded.
+  Headers headers;
+  std::string body;
+
+  std::string_view path() const { return std::string_view(target).substr(0, target.find('?')); }
+  std::string_view query() const;
+
+  bool operator==(const Request&) const = default;
+};
+
+struct Response {
+  int status = 200;
+  Headers headers;
+  std::string body;
+
+  bool operator==(const Response&) const = default;
+};
+
+}  // namespace tracelore

@@ -1,0 +1,134 @@
+#include "base/input.h"
+
+#include <fmt/core.h>
+#include <iconv.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <cstring>
+
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace tracelore {
+namespace {
+
+constexpr unsigned kChunkBytes = 1 << 18;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+}  // namespace
+
+void Input::Closer::operator()(gzFile_s* file) const { gzclose(file); }
+
+StatusOr<Input> Input::Open(const std::string& path, const std::string& encoding) {
+  Input input;
+  input.name_ = path == "-" ? "standard input" : path;
+  input.file_.reset(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"));
+  if (!input.file_) {
+    return BadInput(input.name_, fmt::format("cannot be opened ({})", std::strerror(errno)),
+                    "check the path and its permissions");
+  }
+  if (!encoding.empty()) RETURN_IF_ERROR(input.ConvertFrom(encoding));
+  ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kByteOrderMark.size()));
+  if (start.starts_with(kByteOrderMark)) input.Consume(kByteOrderMark.size());
+  return input;
+}
+
+Input Input::FromText(std::string name, std::string text) {
+  Input input;
+  input.name_ = std::move(name);
+  input.buffer_ = std::move(text);
+  return input;
+}
+
+StatusOr<std::string_view> Input::Peek(std::size_t bytes) {
+  while (file_ && pending().size() < bytes) RETURN_IF_ERROR(Refill());
+  return pending();
+}
+
+StatusOr<std::string_view> Input::PeekText(std::size_t bytes) {
+  ASSIGN_OR_RETURN(const std::string_view start, Peek(bytes));
+  if (Trim(start).empty())
+    return BadInput(name_, "it is empty", "check what should have filled it");
+  if (start.find('\0') != std::string_view::npos) return NotUtf8(AtLine(name_, 1));
+  return start;
+}
+
+StatusOr<std::optional<std::string_view>> Input::ReadLine() {
+  std::size_t end = pending().find('\n');
+  while (end == std::string_view::npos && file_) {
+    const std::size_t searched = pending().size();
+    RETURN_IF_ERROR(Refill());
+    end = pending().find('\n', searched);
+  }
+  if (pending().empty()) return std::nullopt;
+  if (end == std::string_view::npos) return Consume(pending().size());
+  return Consume(end + 1).substr(0, end);
+}
+
+StatusOr<std::string_view> Input::ReadRest() {
+  while (file_) RETURN_IF_ERROR(Refill());
+  return Consume(pending().size());
+}
+
+std::string_view Input::Consume(std::size_t bytes) {
+  const std::string_view taken = pending().substr(0, bytes);
+  consumed_ += bytes;
+  return taken;
+}
+
+Status Input::Refill() {
+  buffer_.erase(0, std::exchange(consumed_, 0));
+  const std::size_t held = buffer_.size();
+  if (held > limits::kMaxDocumentBytes) {
+    return BadInput(name_, "a document or line is longer than 1 GiB", "split it into several");
+  }
+  buffer_.resize(held + kChunkBytes);
+  const int received = gzread(file_.get(), &buffer_[held], kChunkBytes);
+  int error = Z_OK;
+  gzerror(file_.get(), &error);
+  if (error == Z_ERRNO) {
+    return BadInput(name_, fmt::format("cannot be read ({})", std::strerror(errno)),
+                    "name a readable file");
+  }
+  if (error != Z_OK) {
+    return BadInput(fmt::format("{}: byte {}", name_, gzoffset(file_.get())),
+                    error == Z_BUF_ERROR ? "the gzip data is cut off" : "the gzip data is damaged",
+                    "copy or export the file again");
+  }
+  buffer_.resize(held + received);
+  if (received == 0) file_.reset();
+  return OkStatus();
+}
+
+Status Input::ConvertFrom(const std::string& encoding) {
+  ASSIGN_OR_RETURN(const std::string_view bytes, ReadRest());
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    return BadInput("--encoding", fmt::format("'{}' is unknown", encoding),
+                    "`iconv -l` lists the names");
+  }
+  std::string text(4 * bytes.size(), '\0');
+  char* from = buffer_.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) {
+    return BadInput(fmt::format("{}: byte {}", name_, bytes.size() - unread),
+                    fmt::format("not {} text", encoding), "correct --encoding");
+  }
+  text.resize(text.size() - room);
+  *this = FromText(name_, std::move(text));
+  return OkStatus();
+}
+
+Status NotUtf8(std::string_view where) {
+  return BadInput(where, "not UTF-8 text",
+                  "if it is text, name its encoding, as in --encoding utf-16 or --encoding cp1252");
+}
+
+}  // namespace tracelore

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+// docs/formats.md lists these for users.
+namespace tracelore::limits {
+
+// One JSON, YAML or ARFF document, or one line or cell, after decompression.
+constexpr std::size_t kMaxDocumentBytes = std::size_t{1} << 30;
+
+// Levels of JSON, XML or YAML. Trees are walked recursively, so this bounds the stack.
+constexpr int kMaxNesting = 128;
+
+// Values in one YAML document, with aliases expanded.
+constexpr std::size_t kMaxYamlValues = 5'000'000;
+
+// Attributes in a table of traces.
+constexpr std::size_t kMaxColumns = 10'000;
+
+}  // namespace tracelore::limits

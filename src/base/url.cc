@@ -1,0 +1,68 @@
+#include "base/url.h"
+
+#include <re2/re2.h>
+#include <uriparser/Uri.h>
+
+#include "base/text.h"
+
+namespace tracelore {
+namespace {
+
+std::string Unescape(std::string_view text, UriBool plus_is_space) {
+  std::string copy(text);
+  copy.resize(uriUnescapeInPlaceExA(copy.data(), plus_is_space, URI_BR_DONT_TOUCH) - copy.data());
+  return copy;
+}
+
+}  // namespace
+
+Url SplitUrl(std::string_view url) {
+  static const RE2 parts(R"((?s)(?:([A-Za-z][\w+.-]*):)?(?://(?:[^/?#]*@)?([^/?#]*))?([^#]*).*)",
+                         RE2::Latin1);
+  Url split;
+  RE2::FullMatch(url, parts, &split.scheme, &split.authority, &split.target);
+  split.scheme = Lower(split.scheme);
+  if (!split.target.starts_with('/')) split.target.insert(0, "/");
+  return split;
+}
+
+std::string PercentDecode(std::string_view text) { return Unescape(text, URI_FALSE); }
+
+std::string PercentEncode(std::string_view text) {
+  if (text.empty()) return "";
+  std::string encoded(3 * text.size() + 1, '\0');
+  const char* end =
+      uriEscapeExA(text.data(), text.data() + text.size(), encoded.data(), URI_FALSE, URI_FALSE);
+  encoded.resize(end - encoded.data());
+  return encoded;
+}
+
+std::vector<std::string> PathSegments(std::string_view path) {
+  if (path.starts_with('/')) path.remove_prefix(1);
+  std::vector<std::string> segments = Split(path, "/");
+  for (std::string& segment : segments) segment = PercentDecode(segment);
+  return segments;
+}
+
+std::vector<Field> ParseForm(std::string_view text) {
+  std::vector<Field> fields;
+  for (const std::string& pair : Split(text, "&")) {
+    if (pair.empty()) continue;
+    const std::size_t equals = pair.find('=');
+    fields.push_back(
+        {Unescape(pair.substr(0, equals), URI_TRUE),
+         equals == std::string::npos ? "" : Unescape(pair.substr(equals + 1), URI_TRUE)});
+  }
+  return fields;
+}
+
+std::string FormatForm(const std::vector<Field>& fields) {
+  std::vector<std::string> pairs;
+  pairs.reserve(fields.size());
+  for (const auto& [name, value] : fields) {
+    pairs.push_back(PercentEncode(name) + "=" + PercentEncode(value));
+  }
+  return Join(pairs, "&");
+}
+
+}  // namespace tracelore

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/http.h"
+
+namespace tracelore {
+
+struct Url {
+  std::string scheme;     // Empty in a relative reference.
+  std::string authority;  // Without any user name and password.
+  std::string target;     // The path and query; starts with a slash.
+};
+
+// Accepts what browsers record, which is looser than RFC 3986.
+Url SplitUrl(std::string_view url);
+
+std::string PercentDecode(std::string_view text);
+std::string PercentEncode(std::string_view text);
+
+// The decoded segments after the leading slash: "/a/b/" gives a, b and an empty one.
+std::vector<std::string> PathSegments(std::string_view path);
+
+// A query string or an application/x-www-form-urlencoded body.
+std::vector<Field> ParseForm(std::string_view text);
+std::string FormatForm(const std::vector<Field>& fields);
+
+}  // namespace tracelore

@@ -1,0 +1,111 @@
+#include "base/yaml.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "base/text.h"
+
+namespace tracelore {
+namespace {
+
+// Model files wrap recorded trees in a few levels for each of theirs.
+constexpr int kMaxDepth = 3 * limits::kMaxNesting;
+constexpr std::size_t kMaxFlowBytes = 70;
+
+Tree FromPlainScalar(const std::string& text) {
+  static const RE2 number(R"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)");
+  if (text == "true" || text == "false") return Tree::Bool(text == "true");
+  return RE2::FullMatch(text, number) ? Tree(Tree::Kind::kNumber, text) : Tree(text);
+}
+
+Tree Convert(const YAML::Node& node, int depth, std::size_t& values) {
+  if (depth > kMaxDepth || ++values > limits::kMaxYamlValues) {
+    throw YAML::Exception(node.Mark(), "too many values or levels");
+  }
+  Tree tree = Tree::Null();
+  if (node.IsScalar()) {
+    tree = node.Tag() == "?" ? FromPlainScalar(node.Scalar()) : Tree(node.Scalar());
+    if (node.Tag() == "tag:yaml.org,2002:binary") tree = DecodeBase64(node.Scalar()).value_or("");
+  } else if (node.IsSequence()) {
+    tree = Tree::Array();
+    for (const YAML::Node& item : node) tree.Push(Convert(item, depth + 1, values));
+  } else if (node.IsMap()) {
+    tree = Tree::Object();
+    for (const auto& member : node) {
+      tree.Add(Convert(member.first, depth + 1, values).text(),
+               Convert(member.second, depth + 1, values));
+    }
+  }
+  tree.set_line(node.Mark().line + 1);
+  return tree;
+}
+
+void EmitString(const std::string& text, YAML::Emitter& out) {
+  if (!IsUtf8(text)) {
+    out << YAML::Binary(reinterpret_cast<const unsigned char*>(text.data()), text.size());
+    return;
+  }
+  const bool misread_if_plain = !FromPlainScalar(text).is_string() || Trim(text) != text ||
+                                text.starts_with("---") || text.starts_with("...") ||
+                                text.starts_with('?') || text.ends_with(':') ||
+                                Printable(text) != text;
+  if (misread_if_plain) out << YAML::DoubleQuoted;
+  out << text;
+}
+
+bool FitsOnALine(const Tree& container) {
+  std::size_t bytes = 0;
+  for (const std::string& key : container.keys()) bytes += key.size() + 2;
+  for (const Tree& item : container.items()) {
+    if (item.size() > 0 || Contains(item.text(), "?")) return false;
+    bytes += item.text().size() + 2;
+  }
+  return bytes <= kMaxFlowBytes &&
+         std::ranges::none_of(container.keys(), [](const auto& key) { return Contains(key, "?"); });
+}
+
+void Emit(const Tree& tree, YAML::Emitter& out) {
+  if (tree.is_string()) {
+    EmitString(tree.text(), out);
+  } else if (tree.absent() || tree.kind() == Tree::Kind::kNull) {
+    out << YAML::Null;
+  } else if (tree.is_scalar()) {
+    out << tree.text();
+  } else {
+    if (FitsOnALine(tree)) out << YAML::Flow;
+    out << (tree.is_array() ? YAML::BeginSeq : YAML::BeginMap);
+    for (std::size_t i = 0; i < tree.size(); ++i) {
+      if (tree.is_object()) {
+        // YAML limits a plain key to 1,024 characters, escapes included.
+        if (tree.keys()[i].size() > 200) out << YAML::LongKey;
+        EmitString(tree.keys()[i], out);
+      }
+      Emit(tree.items()[i], out);
+    }
+    out << (tree.is_array() ? YAML::EndSeq : YAML::EndMap);
+  }
+}
+
+}  // namespace
+
+StatusOr<Tree> ParseYaml(std::string_view text, std::string_view file) {
+  try {
+    std::size_t values = 0;
+    return Convert(YAML::Load(std::string(text)), 0, values);
+  } catch (const YAML::Exception& error) {
+    return BadInput(AtLine(file, error.mark.line + 1), fmt::format("invalid YAML ({})", error.msg),
+                    "check the indentation and quotes there");
+  }
+}
+
+std::string ToYaml(const Tree& tree) {
+  YAML::Emitter out;
+  Emit(tree, out);
+  return std::string(out.c_str(), out.size()) + '\n';
+}
+
+}  // namespace tracelore

@@ -1,0 +1,216 @@
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+
+#include "base/text.h"
+#include "localize/methods.h"
+#include "workflows/commands.h"
+
+namespace tracelore {
+namespace {
+
+constexpr int kBadUsageOrInput = 2;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "tracelore " TRACELORE_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Examples:\n"
+        "  tracelore demo\n"
+        "  tracelore inspect traces.jsonl\n"
+        "  tracelore localize traces.jsonl\n"
+        "  tracelore learn shop.har -o shop.yaml\n"
+        "  tracelore serve shop.yaml --port 8080\n\n"
+        "`tracelore COMMAND --help` lists the options of a command.");
+    AddDemo();
+    AddInspect();
+    AddLocalize();
+    AddLearn();
+    AddServe();
+  }
+
+  int Execute(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ParseError& error) {
+      const std::vector<CLI::App*> chosen = app_.get_subcommands();
+      return Fail(Printable(error.what()) + "; see `tracelore " +
+                  (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`");
+    }
+    if (!run_) {
+      std::cerr << app_.help();
+      return kBadUsageOrInput;
+    }
+    const char* no_colour = std::getenv("NO_COLOR");
+    const Style style{
+        .format = format_ == "json" ? Style::Format::kJson : Style::Format::kText,
+        .colour = isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == 0)};
+    if (const Status status = run_(style); !status.ok()) return Fail(std::string(status.message()));
+    return std::cout.flush() ? 0 : Fail("standard output: cannot be written; check where it leads");
+  }
+
+  static int Fail(const std::string& message) {
+    std::cerr << "tracelore: " << message << '\n';
+    return kBadUsageOrInput;
+  }
+
+ private:
+  template <typename Command>
+  CLI::App& AddCommand(Command& command, const std::string& name, const std::string& purpose,
+                       const std::string& examples) {
+    CLI::App& app = *app_.add_subcommand(name, purpose);
+    app.footer("Examples:\n" + examples);
+    app.callback([this, &command] {
+      run_ = [&command](const Style& style) { return Run(command, style, std::cout); };
+    });
+    return app;
+  }
+
+  static void AddSources(CLI::App& app, Sources& sources, const std::string& name,
+                         const std::string& what) {
+    app.add_option(name, sources.paths, what + ", plain or gzipped; - is standard input")
+        ->required();
+    app.add_option("--encoding", sources.encoding,
+                   "Of the files, if not UTF-8: utf-16, cp1252, ...");
+  }
+
+  CLI::Option* AddFormat(CLI::App& app) {
+    return app.add_option("--format", format_, "Of the report")
+        ->check(CLI::IsMember({"text", "json"}))
+        ->capture_default_str();
+  }
+
+  static void AddPreparation(CLI::App& app, LocalizeOptions& options, std::string& settings) {
+    const auto add_list = [&](const char* flag, std::vector<std::string>& list, const char* help) {
+      return app.add_option(flag, list, help)->allow_extra_args(false);
+    };
+    app.add_option("--label", options.label, "The attribute that holds the outcome");
+    add_list("--fault", options.faults, "Its failing values, such as error,timeout or 5xx")
+        ->delimiter(',');
+    add_list("--ignore", options.ignore, "Attributes to leave out; * stands for any text")
+        ->delimiter(',');
+    add_list("--keep", options.keep, "Attributes that must not be set aside")->delimiter(',');
+    add_list("--partition", options.partitions, "ATTRIBUTE=sign, or cuts as in ATTRIBUTE=10,40");
+    app.add_option("--config", settings, "Settings file, if not ./tracelore.yaml");
+  }
+
+  static void AddEngine(CLI::App& app, EngineOptions& options) {
+    app.option_defaults()->always_capture_default();
+    app.add_option("--engine", options.engine, "How to learn")->check(CLI::IsMember(EngineNames()));
+    app.add_option("--history", options.history, "Earlier interactions that cbv sees")
+        ->check(CLI::Range(0, 100));
+    app.add_flag("!--no-copy", options.copy, "Let cbv answer only with recorded values");
+    app.add_option("--seed", options.seed, "Of all random choices");
+  }
+
+  void AddDemo() {
+    AddCommand(demo_, "demo", "Run both jobs on bundled recordings of real programs",
+               "  tracelore demo");
+    std::error_code unknown;
+    demo_.examples =
+        std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path() / "examples";
+  }
+
+  void AddInspect() {
+    CLI::App& app =
+        AddCommand(inspect_, "inspect", "Say what files hold and how they were understood",
+                   "  tracelore inspect traces.jsonl.gz\n"
+                   "  tracelore inspect shop.har --format json");
+    AddSources(app, inspect_.sources, "FILE", "Traces or recorded traffic");
+    AddFormat(app);
+    AddPreparation(app, inspect_.options, inspect_.settings);
+  }
+
+  void AddLocalize() {
+    CLI::App& app = AddCommand(
+        localize_, "localize", "Name the versions and inputs that make requests fail",
+        "  tracelore localize traces.jsonl.gz\n"
+        "  tracelore localize runs.csv --label state --fault timeout --partition amount=sign\n"
+        "  tracelore localize runs.csv --tree dot | dot -Tsvg > tree.svg");
+    LocalizeOptions& options = localize_.options;
+    AddSources(app, localize_.sources, "FILE", "Traces as OTLP JSON, CSV or ARFF");
+    CLI::Option* format = AddFormat(app);
+    AddPreparation(app, options, localize_.settings);
+    app.option_defaults()->always_capture_default();
+    app.add_option("--method", options.method, "How to find rules")
+        ->check(CLI::IsMember(MethodNames()));
+    app.option_defaults()->group("Decision tree");
+    app.add_option("--tree", localize_.tree_format, "Print the tree in place of the report")
+        ->check(CLI::IsMember({"text", "dot"}))
+        ->excludes(format);
+    app.add_flag("!--multiway", options.tree.binary_splits, "Give each value a branch of its own");
+    app.add_flag("!--no-prune", options.tree.prune, "Keep the tree as grown");
+    app.add_option("--confidence", options.tree.confidence, "Lower prunes more")
+        ->check(CLI::Range(1e-6, 0.5));
+    app.add_option("--min-leaf", options.tree.min_leaf_weight,
+                   "Traces that two branches of a split need")
+        ->check(CLI::Range(1.0, 1e9));
+    app.add_flag("--keep-classes", options.keep_classes,
+                 "Predict the outcome's own values, not fault or success");
+  }
+
+  void AddLearn() {
+    CLI::App& app =
+        AddCommand(learn_, "learn", "Build the model of a service from recorded traffic",
+                   "  tracelore learn shop.har -o shop.yaml\n"
+                   "  tracelore learn *.har -o shop.yaml --engine cbv --history 10");
+    AddSources(app, learn_.sources, "RECORDING", "HAR files");
+    app.add_option("-o,--output", learn_.model_path, "The model file to write")->required();
+    AddFormat(app);
+    AddEngine(app, learn_.options);
+  }
+
+  void AddServe() {
+    CLI::App& app =
+        AddCommand(serve_, "serve", "Run a stand-in, learning first if given recordings",
+                   "  tracelore serve shop.yaml --port 8080\n"
+                   "  tracelore serve shop.har --engine replay --port 0");
+    ServerOptions& server = serve_.server;
+    server.port = 8080;
+    AddSources(app, serve_.sources, "FILE", "One model, or HAR files");
+    AddEngine(app, serve_.options);
+    app.add_option("--host", server.host, "The address to listen on");
+    app.add_option("--port", server.port, "0 picks a free one");
+    app.add_option("--max-body", server.limits.max_body_bytes, "Bytes in a request body")
+        ->check(CLI::Range(1, 1 << 30));
+    const auto set_timeout = [&server](double seconds) {
+      server.limits.idle_timeout = std::chrono::milliseconds(std::llround(1000 * seconds));
+    };
+    app.add_option_function<double>("--idle-timeout", set_timeout,
+                                    "Seconds until a silent connection is closed")
+        ->check(CLI::Range(0.001, 86400.0))
+        ->default_str(std::to_string(server.limits.idle_timeout.count() / 1000));
+  }
+
+  CLI::App app_{
+      "Learns from the traffic of services: why requests fail, and how to stand in for a service.",
+      "tracelore"};
+  std::string format_ = "text";
+  std::function<Status(const Style&)> run_;
+  DemoCommand demo_;
+  InspectCommand inspect_;
+  LocalizeCommand localize_;
+  LearnCommand learn_;
+  ServeCommand serve_;
+};
+
+}  // namespace
+}  // namespace tracelore
+
+int main(int argc, char** argv) {
+  using tracelore::CommandLine;
+  try {
+    return CommandLine().Execute(argc, argv);
+  } catch (const std::bad_alloc&) {
+    return CommandLine::Fail("out of memory; give less input at a time");
+  } catch (const std::exception& failure) {
+    return CommandLine::Fail(std::string("internal error: ") + failure.what());
+  }
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "learn/table.h"
+
+// What the name of an attribute says about it. Span attributes are named SERVICE:KEY.
+namespace tracelore {
+
+// Empty if the name has no service.
+std::string_view ServiceOf(std::string_view attribute);
+std::string_view KeyOf(std::string_view attribute);
+
+bool NamesVersion(std::string_view attribute);
+bool NamesId(std::string_view attribute);
+bool NamesTime(std::string_view attribute);
+// Errors, durations and retries, which follow from a failure.
+bool NamesEffect(std::string_view attribute);
+// Statuses, results and responses: effects, unless they are a customer's or an order's.
+bool NamesOutcome(std::string_view attribute);
+// Hosts, ports, processes and SDKs, which often change together with a version.
+bool NamesPlumbing(std::string_view attribute);
+// How surely the column identifies traces; 0 if not at all.
+int TraceIdRank(std::string_view attribute);
+
+// A pattern matches the whole name, or the key alone.
+bool MatchesAny(std::string_view attribute, const std::vector<std::string>& patterns);
+// An error for a plain name in `option` that matches no column.
+Status CheckPatterns(const std::vector<std::string>& patterns, std::string_view option,
+                     const Table& table);
+// The column that a user means, or an error that names the nearest.
+StatusOr<std::size_t> FindColumn(std::string_view name, std::string_view option,
+                                 const Table& table);
+
+}  // namespace tracelore

@@ -1,0 +1,154 @@
+#include "localize/prepare/outcome.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "localize/prepare/attribute_names.h"
+#include "localize/prepare/verdict.h"
+
+namespace tracelore {
+namespace {
+
+using Verdicts = std::vector<Verdict>;
+
+constexpr std::size_t kMaxListed = 12;
+
+std::string ListValues(const Column& column) {
+  std::vector<std::string> values;
+  for (Code code = kFirstValue; code < column.code_count() && values.size() < kMaxListed; ++code) {
+    values.push_back(Abbreviated(column.text(code)));
+  }
+  return Join(values, ", ");
+}
+
+// "5xx" names a class of status codes.
+bool IsNamedBy(std::string_view value, std::string_view fault) {
+  if (fault.size() == 3 && EqualsIgnoringCase(fault.substr(1), "xx")) {
+    return value.size() == 3 && IsDigits(value) && value[0] == fault[0];
+  }
+  return EqualsIgnoringCase(value, Trim(fault));
+}
+
+Verdicts ChosenVerdicts(const Column& column, const std::vector<std::string>& faults) {
+  Verdicts verdicts = {Verdict::kNone, Verdict::kNone};
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    const bool fails = std::ranges::any_of(
+        faults, [&](const std::string& fault) { return IsNamedBy(column.text(code), fault); });
+    verdicts.push_back(fails ? Verdict::kFault : Verdict::kSuccess);
+  }
+  // A column that is filled in only on failure, such as an error type.
+  const std::optional<Verdicts> read = ReadVerdicts(column);
+  if (std::ranges::count(verdicts, Verdict::kSuccess) == 0 ||
+      (read && (*read)[kAbsent] == Verdict::kSuccess)) {
+    verdicts[kAbsent] = Verdict::kSuccess;
+  }
+  return verdicts;
+}
+
+bool HasFault(const Verdicts& verdicts) {
+  return std::ranges::count(verdicts, Verdict::kFault) > 0;
+}
+
+Verdicts AllButCommonestFail(const Column& column) {
+  const std::vector<std::size_t> counts = column.Counts();
+  const auto commonest = std::max_element(counts.begin() + kFirstValue, counts.end());
+  Verdicts verdicts = {Verdict::kNone, Verdict::kNone};
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    const bool succeeds = EqualsIgnoringCase(
+        column.text(code), column.text(static_cast<Code>(commonest - counts.begin())));
+    verdicts.push_back(succeeds ? Verdict::kSuccess : Verdict::kFault);
+  }
+  return verdicts;
+}
+
+StatusOr<std::size_t> ChooseColumn(const LocalizeOptions& options, const PreparedTraces& traces) {
+  const Table& table = traces.table;
+  const std::string& named = options.label.empty() ? traces.source.outcome_column : options.label;
+  if (!named.empty()) return FindColumn(named, "--label", table);
+
+  std::optional<std::size_t> best;
+  int best_rank = 0;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < table.columns().size(); ++i) {
+    const Column& column = table.columns()[i];
+    if (names.size() < kMaxListed) names.push_back(Abbreviated(column.name()));
+    const int rank = OutcomeRank(column.name());
+    if (rank < best_rank || (rank == 0 && column.code_count() > kFirstValue + 5)) continue;
+    const bool fits = options.faults.empty() ? ReadVerdicts(column).has_value()
+                                             : HasFault(ChosenVerdicts(column, options.faults));
+    if (!fits) continue;
+    best = i;
+    best_rank = rank;
+  }
+  if (best) return *best;
+  return BadInput(
+      traces.source.files.front().name,
+      fmt::format("no column says which traces fail (the header starts {})", Join(names, ", ")),
+      "name one with --label, and its failing values with --fault");
+}
+
+StatusOr<Verdicts> Judge(const Column& column, const LocalizeOptions& options, Outcome& outcome) {
+  if (!options.faults.empty()) {
+    Verdicts verdicts = ChosenVerdicts(column, options.faults);
+    if (HasFault(verdicts)) return verdicts;
+    return BadInput(
+        "--fault", fmt::format("no trace has {} = {}", column.name(), Join(options.faults, " or ")),
+        fmt::format("choose among {}", ListValues(column)));
+  }
+  if (std::optional<Verdicts> verdicts = ReadVerdicts(column)) return *verdicts;
+  if (column.is_numeric() || column.code_count() > kFirstValue + 50) {
+    return BadInput("--label", fmt::format("{} has too many values for an outcome", column.name()),
+                    "name the failing ones with --fault, or choose another column");
+  }
+  outcome.guessed = column.code_count() > kFirstValue;
+  return AllButCommonestFail(column);
+}
+
+}  // namespace
+
+Status LabelRows(const LocalizeOptions& options, PreparedTraces& traces) {
+  Table& table = traces.table;
+  ASSIGN_OR_RETURN(const std::size_t index, ChooseColumn(options, traces));
+  traces.outcome.column = table.columns()[index].name();
+  const Column outcomes = std::move(table.TakeColumns({traces.outcome.column}).front());
+  ASSIGN_OR_RETURN(const Verdicts verdicts, Judge(outcomes, options, traces.outcome));
+
+  Column labels(outcomes.name());
+  std::vector<Code> label_of(verdicts.size(), kUnknown);
+  if (!options.keep_classes) labels.Encode("success");
+  for (Code code = kAbsent; code < verdicts.size(); ++code) {
+    if (verdicts[code] == Verdict::kNone) continue;
+    const bool fails = verdicts[code] == Verdict::kFault;
+    const bool own_class = options.keep_classes && code != kAbsent;
+    const std::string label = own_class ? outcomes.text(code) : fails ? "fault" : "success";
+    if (fails && !labels.Find(label)) traces.fault_labels.push_back(label);
+    if (fails) traces.outcome.failing.push_back(outcomes.text(code));
+    label_of[code] = labels.Encode(label);
+  }
+  labels.AppendRecoded(outcomes, label_of);
+  table.labels() = std::move(labels);
+
+  const bool lacks_root = traces.source.from_spans() && options.label.empty();
+  std::vector<RowId> judged;
+  traces.faults = RowSet(table.row_count());
+  for (RowId row = 0; row < table.row_count(); ++row) {
+    if (verdicts[outcomes[row]] == Verdict::kFault) traces.faults.Add(judged.size());
+    if (verdicts[outcomes[row]] != Verdict::kNone) {
+      judged.push_back(row);
+    } else {
+      traces.source.skipped.Add(
+          lacks_root ? "a trace without its root span"
+                     : fmt::format("a row whose {} is neither success nor fault", outcomes.name()),
+          traces.Identify(row));
+    }
+  }
+  if (judged.size() == table.row_count()) return OkStatus();
+  table = table.Select(judged);
+  traces.faults.Shrink(judged.size());
+  if (!traces.source.from_spans()) traces.trace_count = judged.size();
+  return OkStatus();
+}
+
+}  // namespace tracelore

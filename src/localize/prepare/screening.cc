@@ -1,0 +1,167 @@
+#include "localize/prepare/screening.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "localize/prepare/attribute_names.h"
+#include "localize/prepare/values.h"
+
+namespace tracelore {
+namespace {
+
+// A column with what is known about it.
+struct Profile {
+  const Column& column;
+  const PreparedTraces& traces;
+  const Column* version;  // Of the service that the column belongs to; null if there is none.
+  std::vector<std::size_t> rows;
+  std::vector<std::size_t> faults;
+
+  std::size_t distinct() const { return column.code_count() - kFirstValue; }
+  std::size_t filled() const { return Values(rows); }
+  static std::size_t Values(const std::vector<std::size_t>& counts) {
+    return std::accumulate(counts.begin() + kFirstValue, counts.end(), std::size_t{0});
+  }
+};
+
+// Whether some of its values mean failure, and those mark most faults.
+bool RestatesOutcome(const Profile& profile) {
+  std::size_t marked = 0;
+  for (Code code = kAbsent; code < profile.rows.size(); ++code) {
+    if (20 * profile.faults[code] >= 19 * profile.rows[code]) marked += profile.faults[code];
+  }
+  return marked > 0 && 2 * marked >= profile.traces.faults.Count();
+}
+
+// In a table, "customer_status" is as likely as "http_status", so there the values must agree.
+bool IsEffect(const Profile& profile) {
+  const std::string& name = profile.column.name();
+  if (NamesEffect(name)) return true;
+  if (!NamesOutcome(name)) return false;
+  return profile.traces.source.from_spans() || RestatesOutcome(profile);
+}
+
+bool IsRecordedOnlyOnFailure(const Profile& profile) {
+  const bool has_successes = profile.traces.faults.Count() < profile.column.size();
+  return profile.traces.source.from_spans() && profile.column.role() != Column::Role::kVersion &&
+         has_successes && profile.filled() > 0 &&
+         profile.filled() == Profile::Values(profile.faults);
+}
+
+bool IsConstant(const Profile& profile) {
+  return std::count_if(profile.rows.begin() + kAbsent, profile.rows.end(),
+                       [](std::size_t rows) { return rows > 0; }) < 2;
+}
+
+bool CountsTheRows(const Column& column) {
+  for (RowId row = 1; row < column.size(); ++row) {
+    if (std::min(column[row - 1], column[row]) < kFirstValue) return false;
+    if (column.number(column[row]) <= column.number(column[row - 1])) return false;
+  }
+  return true;
+}
+
+bool IsIdLike(const Profile& profile) {
+  const Column& column = profile.column;
+  if (column.is_numeric()) return column.size() >= 20 && CountsTheRows(column);
+  if (TraceIdRank(column.name()) > 1) return true;
+  const bool unique = profile.distinct() == profile.filled() && profile.filled() > 4;
+  return unique || (profile.filled() >= 20 && 2 * profile.distinct() > profile.filled());
+}
+
+bool IsTime(const Profile& profile) {
+  static const RE2 date(R"(^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}[T ]+\d{1,2}:\d\d)");
+  const Column& column = profile.column;
+  if (profile.distinct() == 0) return false;
+  if (column.is_numeric()) return NamesTime(column.name()) && column.number(kFirstValue) > 1e9;
+  return RE2::PartialMatch(column.text(kFirstValue), date);
+}
+
+bool FollowsFromVersion(const Profile& profile) {
+  if (profile.version == nullptr) return false;
+  std::vector<Code> by_version(profile.version->code_count(), kUnknown);
+  for (RowId row = 0; row < profile.column.size(); ++row) {
+    const Code code = profile.column[row];
+    if (code == kUnknown) continue;
+    Code& expected = by_version[(*profile.version)[row]];
+    if (expected != kUnknown && expected != code) return false;
+    expected = code;
+  }
+  return true;
+}
+
+// Its mere presence would tell versions apart.
+bool OnlySomeReleasesRecord(const Profile& profile) {
+  if (profile.version == nullptr) return false;
+  const Column& version = *profile.version;
+  std::vector<bool> records(version.code_count());
+  for (RowId row = 0; row < version.size(); ++row) {
+    if (profile.column[row] >= kFirstValue) records[version[row]] = true;
+  }
+  // A release with few traces may lack an optional input by chance.
+  const std::vector<std::size_t> rows = version.Counts();
+  for (Code code = kFirstValue; code < rows.size(); ++code) {
+    if (!records[code] && rows[code] * profile.filled() > 10 * version.size()) return true;
+  }
+  return false;
+}
+
+struct Screen {
+  bool (*applies)(const Profile&);
+  const char* reason;
+};
+
+// The first that applies gives the reason.
+constexpr std::array kScreens = {
+    Screen{IsEffect, "an effect of the outcome"},
+    Screen{IsRecordedOnlyOnFailure, "recorded only on failures"},
+    Screen{IsConstant, kConstantReason},
+    Screen{IsTime, "a time"},
+    Screen{IsIdLike, "id-like"},
+    Screen{FollowsFromVersion, "follows from the service's version"},
+};
+
+}  // namespace
+
+void ScreenAttributes(const std::vector<std::string>& ignore, const std::vector<std::string>& keep,
+                      PreparedTraces& traces) {
+  Table& table = traces.table;
+  for (std::size_t i = 0; i < table.columns().size(); ++i) {
+    Column& column = table.column(i);
+    if (MatchesAny(column.name(), ignore)) {
+      traces.set_aside.push_back({column.name(), "ignored on request"});
+      continue;
+    }
+    if (NamesVersion(column.name())) column.set_role(Column::Role::kVersion);
+    if (MatchesAny(column.name(), keep)) {
+      if (column.role() == Column::Role::kStandIn) column.set_role(Column::Role::kInput);
+      continue;
+    }
+
+    const std::string version_name = std::string(ServiceOf(column.name())) + ":service.version";
+    const bool has_version = column.name() != version_name && !MatchesAny(version_name, ignore);
+    const Profile profile{column, traces, has_version ? table.Find(version_name) : nullptr,
+                          column.Counts(), CountsAmong(column, traces.faults)};
+    const auto* screen =
+        std::ranges::find_if(kScreens, [&](const Screen& s) { return s.applies(profile); });
+    if (screen != kScreens.end()) {
+      traces.set_aside.push_back({column.name(), screen->reason});
+    } else if (NamesPlumbing(column.name()) || OnlySomeReleasesRecord(profile)) {
+      column.set_role(Column::Role::kStandIn);
+    }
+  }
+  std::vector<std::string> names;
+  names.reserve(traces.set_aside.size());
+  for (const SetAside& aside : traces.set_aside) names.push_back(aside.attribute);
+  table.TakeColumns(names);
+  for (const std::string& name : traces.source.callee_addresses) {
+    if (std::ranges::count(names, name) == 0 && table.Find(name) == nullptr) {
+      traces.set_aside.push_back({name, "the address of a traced service"});
+    }
+  }
+}
+
+}  // namespace tracelore

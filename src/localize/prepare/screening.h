@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "localize/prepare/prepared_traces.h"
+
+namespace tracelore {
+
+// Moves the attributes that cannot be causes from the table to `set_aside`, and gives the rest
+// their role.
+void ScreenAttributes(const std::vector<std::string>& ignore, const std::vector<std::string>& keep,
+                      PreparedTraces& traces);
+
+}  // namespace tracelore

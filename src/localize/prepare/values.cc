@@ -1,0 +1,133 @@
+#include "localize/prepare/values.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "learn/statistics.h"
+#include "localize/prepare/attribute_names.h"
+
+namespace tracelore {
+namespace {
+
+// A column of up to this many values like 1.9 and 2.0 holds versions.
+constexpr std::size_t kMaxBareVersions = 12;
+
+using Numbers = std::vector<std::optional<double>>;
+
+bool MeansMissing(std::string_view text) {
+  return IsOneOf(Lower(text), {"na", "n/a", "#n/a", "nan", "null", "none", "nil", "-", "--", "–"});
+}
+
+// A number as a spreadsheet shows it: grouped digits, a currency sign, a percent sign.
+std::optional<double> ParseShown(std::string text, bool decimal_comma) {
+  static const RE2 decoration(R"(^\+|[\p{Sc}%\p{Zs}'’])");
+  static const RE2 with_point(R"(-?(\d{1,3}(,\d{3})+|\d*)(\.\d+)?([eE][-+]?\d+)?)");
+  static const RE2 with_comma(R"(-?(\d{1,3}(\.\d{3})+|\d*)(,\d+)?([eE][-+]?\d+)?)");
+  if (const auto plain = ParseNumber(text); plain && !decimal_comma) return plain;
+  RE2::GlobalReplace(&text, decoration, "");
+  text = ReplaceAll(text, "−", "-");
+  if (text.starts_with('(') && text.ends_with(')')) text = "-" + text.substr(1, text.size() - 2);
+  if (!RE2::FullMatch(text, decimal_comma ? with_comma : with_point)) return std::nullopt;
+  std::erase(text, decimal_comma ? '.' : ',');
+  return ParseNumber(ReplaceAll(text, ",", "."));
+}
+
+// The number of each value, or nothing for those that mean "missing". Empty if any is other text.
+Numbers ParseAll(const Column& column, bool decimal_comma) {
+  Numbers numbers;
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    numbers.push_back(ParseShown(column.text(code), decimal_comma));
+    if (!numbers.back() && !MeansMissing(column.text(code))) return {};
+  }
+  return std::ranges::any_of(numbers, [](auto n) { return n.has_value(); }) ? numbers : Numbers();
+}
+
+bool HoldsLabels(const Column& column) {
+  static const RE2 bare_version(R"(\d{1,2}[.,]\d{1,2})");
+  static const RE2 padded(R"(0\d+)");
+  if (HasWord(KeyOf(column.name()), {"version", "ver", "release", "code", "port", "zip"}) ||
+      NamesId(column.name()) || NamesVersion(column.name())) {
+    return true;
+  }
+  std::size_t bare_versions = 0;
+  std::size_t others = 0;
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    const std::string& text = column.text(code);
+    if (text.starts_with('0') && RE2::FullMatch(text, padded)) return true;
+    if (others > 0 || MeansMissing(text)) continue;
+    ++(RE2::FullMatch(text, bare_version) ? bare_versions : others);
+  }
+  return others == 0 && bare_versions <= kMaxBareVersions;
+}
+
+bool FailRatesDiffer(double faults, double rows, double other_faults, double other_rows) {
+  const double all_faults = faults + other_faults;
+  const double all = rows + other_rows;
+  return std::min(LogFisherTail(faults, rows, all_faults, all),
+                  LogFisherTail(other_faults, other_rows, all_faults, all)) < std::log(1e-4);
+}
+
+}  // namespace
+
+std::vector<std::size_t> CountsAmong(const Column& column, const RowSet& rows) {
+  std::vector<std::size_t> counts(column.code_count());
+  rows.ForEach([&](RowId row) { ++counts[column[row]]; });
+  return counts;
+}
+
+void DecideType(Column& column, std::vector<std::string>& notes) {
+  column.set_type(Column::Type::kText);
+  if (HoldsLabels(column)) return;
+  const Numbers with_point = ParseAll(column, false);
+  const Numbers numbers = with_point.empty() ? ParseAll(column, true) : with_point;
+  if (numbers.empty()) return;
+
+  Column numeric = column.Blank();
+  numeric.set_type(Column::Type::kNumber);
+  std::vector<Code> codes = {kUnknown, kAbsent};
+  std::string grouped;
+  for (const std::optional<double>& number : numbers) {
+    const std::string& text = column.text(static_cast<Code>(codes.size()));
+    if (!with_point.empty() && Contains(text, ",")) grouped = text;
+    codes.push_back(number ? numeric.Encode(FormatNumber(*number)) : kUnknown);
+  }
+  if (!grouped.empty() && !ParseAll(column, true).empty()) {
+    notes.push_back(fmt::format("In {}, the comma in {} was read as a thousands separator.",
+                                column.name(), grouped));
+  }
+  numeric.AppendRecoded(column, codes);
+  column = std::move(numeric);
+}
+
+void MergeSpellings(Column& column, const RowSet& faults, std::vector<std::string>& notes) {
+  const std::vector<std::size_t> rows = column.Counts();
+  absl::flat_hash_map<std::string, Code> commonest;
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    Code& usual = commonest.try_emplace(Lower(column.text(code)), code).first->second;
+    if (rows[code] > rows[usual]) usual = code;
+  }
+  if (commonest.size() == column.code_count() - kFirstValue) return;
+
+  const std::vector<std::size_t> failed = CountsAmong(column, faults);
+  Column merged = column.Blank();
+  std::vector<Code> codes = {kUnknown, kAbsent};
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    const Code usual = commonest[Lower(column.text(code))];
+    const bool matters =
+        FailRatesDiffer(static_cast<double>(failed[code]), static_cast<double>(rows[code]),
+                        static_cast<double>(failed[usual]), static_cast<double>(rows[usual]));
+    codes.push_back(merged.Encode(column.text(matters ? code : usual)));
+  }
+  if (merged.code_count() == column.code_count()) return;
+  notes.push_back(
+      fmt::format("In {}, values that differ only in letter case were merged.", column.name()));
+  merged.AppendRecoded(column, codes);
+  column = std::move(merged);
+}
+
+}  // namespace tracelore

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "learn/column.h"
+#include "learn/row_set.h"
+
+// What the cells of one column mean. Guesses that a user should see are added to `notes`.
+namespace tracelore {
+
+// Makes the column numeric if it holds quantities, however they are spelled. Versions, ids and
+// codes stay text, although they look like numbers.
+void DecideType(Column& column, std::vector<std::string>& notes);
+
+// Merges values that differ only in letter case, unless they fail at clearly different rates.
+void MergeSpellings(Column& column, const RowSet& faults, std::vector<std::string>& notes);
+
+// For each code, how many of its rows are in `rows`.
+std::vector<std::size_t> CountsAmong(const Column& column, const RowSet& rows);
+
+}  // namespace tracelore

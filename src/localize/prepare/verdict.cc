@@ -1,0 +1,116 @@
+#include "localize/prepare/verdict.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace tracelore {
+namespace {
+
+using Verdicts = std::vector<Verdict>;
+
+bool SaysFailure(std::string_view text) {
+  return HasWord(text, {"fault", "faulty", "fail", "failed", "failure", "error", "errored", "err",
+                        "exception", "timeout", "crash", "crashed", "ko", "nok", "bad"});
+}
+
+bool SaysSuccess(std::string_view text) {
+  return HasWord(text, {"success", "successful", "succeeded", "ok", "pass", "passed", "good",
+                        "unset", "completed"});
+}
+
+bool Negates(std::string_view text) { return HasWord(text, {"no", "not"}); }
+
+std::optional<bool> AsFlag(std::string_view text) {
+  const std::string word = Lower(text);
+  if (IsOneOf(word, {"true", "yes", "y", "t", "1", "1.0", "x"})) return true;
+  if (IsOneOf(word, {"false", "no", "n", "f", "0", "0.0"})) return false;
+  return std::nullopt;
+}
+
+// Nothing unless `judge` has a verdict on every value.
+template <typename Judge>
+std::optional<Verdicts> JudgeAll(const Column& column, Verdict if_absent, Judge judge) {
+  Verdicts verdicts = {Verdict::kNone, if_absent};
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    verdicts.push_back(judge(column.text(code)));
+  }
+  // A stray cell, such as a unit or a total, does not disqualify the column.
+  const std::vector<std::size_t> counts = column.Counts();
+  std::size_t judged = 0;
+  std::size_t stray = 0;
+  for (Code code = kFirstValue; code < counts.size(); ++code) {
+    (verdicts[code] == Verdict::kNone ? stray : judged) += counts[code];
+  }
+  return judged > 0 && stray <= std::max<std::size_t>(2, judged / 100) && stray < judged
+             ? std::optional(verdicts)
+             : std::nullopt;
+}
+
+std::optional<Verdicts> ReadFlags(const Column& column) {
+  const bool means_failure = SaysFailure(column.name());
+  if (means_failure == SaysSuccess(column.name())) return std::nullopt;
+  return JudgeAll(column, means_failure ? Verdict::kSuccess : Verdict::kNone,
+                  [&](const auto& text) {
+                    const std::optional<bool> flag = AsFlag(text);
+                    if (!flag) return Verdict::kNone;
+                    return *flag == means_failure ? Verdict::kFault : Verdict::kSuccess;
+                  });
+}
+
+std::optional<Verdicts> ReadStatusCodes(const Column& column) {
+  if (!HasWord(column.name(), {"status", "code", "statuscode", "result"})) return std::nullopt;
+  return JudgeAll(column, Verdict::kNone, [](const std::string& text) {
+    const double code = ParseNumber(text.substr(0, text.find(' '))).value_or(0);
+    if (code < 100 || code >= 600) return Verdict::kNone;
+    return code >= 500 ? Verdict::kFault : Verdict::kSuccess;
+  });
+}
+
+// Where only one side has a known word, every other value is on the other side.
+std::optional<Verdicts> ReadWords(const Column& column) {
+  Verdicts verdicts(column.code_count(), Verdict::kNone);
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    const std::string& text = column.text(code);
+    if (SaysFailure(text) || SaysSuccess(text)) {
+      verdicts[code] = SaysFailure(text) != Negates(text) ? Verdict::kFault : Verdict::kSuccess;
+    }
+  }
+  const bool has_fault = std::ranges::count(verdicts, Verdict::kFault) > 0;
+  const bool has_success = std::ranges::count(verdicts, Verdict::kSuccess) > 0;
+  if (has_fault && has_success) return verdicts;
+  if ((!has_fault && !has_success) || OutcomeRank(column.name()) == 0) return std::nullopt;
+  const Verdict opposite = has_fault ? Verdict::kSuccess : Verdict::kFault;
+  std::replace(verdicts.begin() + kFirstValue, verdicts.end(), Verdict::kNone, opposite);
+  if (has_fault && std::ranges::count(verdicts, opposite) == 0) verdicts[kAbsent] = opposite;
+  return verdicts;
+}
+
+std::optional<Verdicts> ReadErrorMessages(const Column& column) {
+  if (!SaysFailure(column.name())) return std::nullopt;
+  return JudgeAll(column, Verdict::kSuccess, [](const std::string& text) {
+    const bool says_none = IsOneOf(Lower(text), {"none", "null", "nil", "0", "-", "n/a"}) ||
+                           (SaysSuccess(text) && Words(text).size() == 1);
+    return says_none ? Verdict::kSuccess : Verdict::kFault;
+  });
+}
+
+}  // namespace
+
+std::optional<Verdicts> ReadVerdicts(const Column& column) {
+  for (const auto read : {ReadFlags, ReadStatusCodes, ReadErrorMessages, ReadWords}) {
+    if (std::optional<Verdicts> verdicts = read(column)) return verdicts;
+  }
+  return std::nullopt;
+}
+
+int OutcomeRank(std::string_view name) {
+  int rank = 0;
+  if (HasWord(name, {"label", "class", "state", "code", "statuscode"})) rank = 1;
+  if (HasWord(name, {"status"}) || SaysFailure(name) || SaysSuccess(name)) rank = 2;
+  if (HasWord(name, {"result", "outcome", "verdict"})) rank = 3;
+  // "status" is surer than "customer_status".
+  return rank == 0 ? 0 : rank + (Words(name).size() == 1 ? 3 : 0);
+}
+
+}  // namespace tracelore

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/skipped.h"
+#include "base/tree.h"
+
+// What all reports share.
+namespace tracelore {
+
+struct Style {
+  enum class Format : std::uint8_t { kText, kJson };
+
+  Format format = Format::kText;
+  bool colour = false;
+
+  bool json() const { return format == Format::kJson; }
+  // Escapes control characters, as Printable() does.
+  std::string Bold(std::string_view text) const;
+};
+
+// With enough digits that only 0 and 1 read as 0% and 100%.
+std::string Percent(double share);
+
+// `heading`, then the items with commas between them, in lines that start with `indent`.
+std::string WrappedList(std::string_view indent, std::string_view heading,
+                        const std::vector<std::string>& items);
+
+// A line for each reason; empty if nothing was skipped.
+std::string SkippedText(const Skipped& skipped);
+Tree SkippedJson(const Skipped& skipped);
+
+}  // namespace tracelore

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "localize/prepare/prepared_traces.h"
+#include "report/style.h"
+
+// How traces were understood.
+namespace tracelore {
+
+// The counts, the outcome, and what was skipped or guessed.
+std::string TracesHeadline(const PreparedTraces& traces);
+std::string SetAsideText(const PreparedTraces& traces);
+// All of that as the members of an object.
+Tree TracesJson(const PreparedTraces& traces);
+
+// The report of `inspect`.
+std::string DescribeTraces(const PreparedTraces& traces, const Style& style);
+
+}  // namespace tracelore

@@ -1,0 +1,71 @@
+#include "report/traffic_report.h"
+
+#include <fmt/core.h>
+
+#include "base/json.h"
+#include "base/text.h"
+
+namespace tracelore {
+
+std::string TrafficHeadline(const TrafficSurvey& survey) {
+  return fmt::format("{} in {}, with {}.\n{}{}",
+                     Counted(static_cast<double>(survey.exchanges), "exchange"),
+                     Counted(static_cast<double>(survey.sessions), "session"),
+                     Counted(static_cast<double>(survey.operations.size()), "operation"),
+                     SkippedText(survey.skipped), SkippedText(survey.ignored));
+}
+
+std::string OperationsText(const TrafficSurvey& survey) {
+  constexpr std::size_t kMaxNameBytes = 70;
+  std::size_t width = 0;
+  for (const auto& operation : survey.operations) {
+    width = std::max(width, Abbreviated(operation.name, kMaxNameBytes).size());
+  }
+  std::string text;
+  for (const auto& [name, statuses] : survey.operations) {
+    std::vector<std::string> counts;
+    for (const auto& [status, count] : statuses)
+      counts.push_back(fmt::format("{} x{}", status, count));
+    text += fmt::format("  {:{}}  {}\n", Printable(Abbreviated(name, kMaxNameBytes)), width,
+                        Join(counts, ", "));
+  }
+  return text;
+}
+
+Tree TrafficJson(const TrafficSurvey& survey) {
+  Tree operations = Tree::Array();
+  for (const auto& [name, statuses] : survey.operations) {
+    Tree counts = Tree::Object();
+    for (const auto& [status, count] : statuses)
+      counts.Add(std::to_string(status), Tree::Int(count));
+    operations.Push(Tree::Object({{"name", name}, {"statuses", counts}}));
+  }
+  return Tree::Object({{"sessions", Tree::Int(survey.sessions)},
+                       {"exchanges", Tree::Int(survey.exchanges)},
+                       {"skipped", Tree::Int(survey.skipped.total())},
+                       {"skipped_records", SkippedJson(survey.skipped)},
+                       {"operations", operations}});
+}
+
+std::string DescribeTraffic(const TrafficSurvey& survey, const Style& style) {
+  if (!style.json())
+    return "Recorded HTTP traffic: " + TrafficHeadline(survey) + OperationsText(survey);
+  Tree report = TrafficJson(survey);
+  report.Add("kind", "traffic");
+  return ToJson(report) + "\n";
+}
+
+std::string DescribeLearning(const TrafficSurvey& survey, const std::string& engine,
+                             const std::string& model_path, const Style& style) {
+  if (!style.json()) {
+    return fmt::format("Learned from {}{}\nWrote the {} model {}. Run it with `tracelore serve`.\n",
+                       TrafficHeadline(survey), OperationsText(survey), engine,
+                       style.Bold(model_path));
+  }
+  Tree report = TrafficJson(survey);
+  report.Add("engine", engine);
+  report.Add("model", model_path);
+  return ToJson(report) + "\n";
+}
+
+}  // namespace tracelore

@@ -1,0 +1,112 @@
+#include "traffic/message/body.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/url.h"
+#include "traffic/message/fields.h"
+
+namespace tracelore {
+namespace {
+
+struct Content {
+  std::string_view bytes;
+  std::string media_type;
+  std::string_view header;  // All of Content-Type.
+  const RepeatedElements& repeated;
+};
+
+struct BodyFormat {
+  std::string_view name;
+  std::optional<Tree> (*parse)(const Content&);
+  std::string (*format)(const Tree&);
+};
+
+std::optional<Tree> FromJson(const Content& content) {
+  const bool is_container = Trim(content.bytes).find_first_of("{[") == 0;
+  return is_container || Contains(content.media_type, "json") ? ParseJson(content.bytes)
+                                                              : std::nullopt;
+}
+
+std::optional<Tree> FromXml(const Content& content) {
+  // Markup with text between its elements does not survive as a tree.
+  if (Contains(content.media_type, "html") || Contains(content.media_type, "svg") ||
+      !Trim(content.bytes).starts_with('<')) {
+    return std::nullopt;
+  }
+  return ParseXml(content.bytes, content.repeated);
+}
+
+std::optional<Tree> FromForm(const Content& content) {
+  if (content.media_type != "application/x-www-form-urlencoded" || !Contains(content.bytes, "=")) {
+    return std::nullopt;
+  }
+  return FieldsToTree(ParseForm(content.bytes));
+}
+
+std::string ToForm(const Tree& tree) { return FormatForm(TreeToFields(tree)); }
+
+std::optional<Tree> FromText(const Content& content) {
+  if (!IsUtf8(content.bytes) || Contains(content.bytes, {"\0", 1})) return std::nullopt;
+  return std::string(content.bytes);
+}
+
+std::string ToText(const Tree& tree) { return tree.is_container() ? ToJson(tree) : tree.text(); }
+
+constexpr std::string_view LineEnd(bool crlf) { return crlf ? "\r\n" : "\n"; }
+
+// The last line is empty if the text ends with a line end.
+template <bool kCrlf>
+std::optional<Tree> FromLines(const Content& content) {
+  if (!Contains(content.bytes, LineEnd(kCrlf)) || !FromText(content)) return std::nullopt;
+  return Tree::Strings(Split(content.bytes, LineEnd(kCrlf)));
+}
+
+template <bool kCrlf>
+std::string ToLines(const Tree& tree) {
+  std::vector<std::string> lines;
+  for (const Tree& line : tree.items()) lines.push_back(ToText(line));
+  return Join(lines, LineEnd(kCrlf));
+}
+
+std::optional<Tree> FromBytes(const Content& content) { return EncodeBase64(content.bytes); }
+
+std::string ToBytes(const Tree& tree) { return DecodeBase64(tree.text()).value_or(""); }
+
+// The first that parses a body names its format.
+constexpr std::array kFormats = {
+    BodyFormat{"json", FromJson, ToJson},
+    BodyFormat{"xml", FromXml, ToXml},
+    BodyFormat{"form", FromForm, ToForm},
+    BodyFormat{"crlf_lines", FromLines<true>, ToLines<true>},
+    BodyFormat{"lines", FromLines<false>, ToLines<false>},
+    BodyFormat{"text", FromText, ToText},
+    BodyFormat{"bytes", FromBytes, ToBytes},
+};
+
+}  // namespace
+
+Body ParseBody(const Headers& headers, std::string_view bytes, const RepeatedElements& repeated) {
+  if (bytes.empty()) return {};
+  const Content content{bytes, MediaType(headers), FindHeader(headers, "content-type").value_or(""),
+                        repeated};
+  for (const BodyFormat& format : kFormats) {
+    if (std::optional<Tree> tree = format.parse(content)) {
+      return {std::string(format.name), std::move(*tree)};
+    }
+  }
+  return {};
+}
+
+bool IsBodyFormat(std::string_view name) {
+  return std::ranges::find(kFormats, name, &BodyFormat::name) != kFormats.end();
+}
+
+std::string FormatBody(std::string_view format, const Tree& tree) {
+  const auto* found = std::ranges::find(kFormats, format, &BodyFormat::name);
+  return found == kFormats.end() ? "" : found->format(tree);
+}
+
+}  // namespace tracelore

@@ -1,0 +1,80 @@
+#include "traffic/session_lines.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+namespace tracelore {
+namespace {
+
+Tree MessageTree(Tree message, const Headers& headers, const std::string& body) {
+  Tree pairs = Tree::Array();
+  for (const auto& [name, value] : headers) pairs.Push(Tree::Strings({name, value}));
+  message.Add("headers", std::move(pairs));
+  if (!IsUtf8(body)) {
+    message.Add("base64", EncodeBase64(body));
+  } else if (!body.empty()) {
+    message.Add("body", body);
+  }
+  return message;
+}
+
+bool ReadMessage(const Tree& message, Headers& headers, std::string& body) {
+  for (const Tree& pair : message["headers"].items()) {
+    if (pair.size() != 2) return false;
+    headers.push_back({pair.items()[0].text(), pair.items()[1].text()});
+  }
+  const std::optional<std::string> bytes = DecodeBase64(message["base64"].text());
+  body = message["body"].text() + bytes.value_or("");
+  return bytes.has_value();
+}
+
+std::optional<Exchange> ReadExchange(const Tree& line) {
+  const Tree& request = line["request"];
+  const Tree& response = line["response"];
+  const std::optional<Time> time = ParseTimestamp(line["time"].text());
+  const std::int64_t status = ParseInteger(response["status"].text()).value_or(0);
+  if (!time || status < 200 || status > 999 || !request["target"].is_string()) return std::nullopt;
+  Exchange exchange{.request = {request["method"].text(), request["target"].text()},
+                    .response = {static_cast<int>(status)},
+                    .time = *time};
+  const bool whole = ReadMessage(request, exchange.request.headers, exchange.request.body) &&
+                     ReadMessage(response, exchange.response.headers, exchange.response.body);
+  return whole ? std::optional(std::move(exchange)) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> ToSessionLines(const std::vector<Session>& sessions) {
+  std::vector<std::string> lines;
+  for (std::size_t i = 0; i < sessions.size(); ++i) {
+    for (const auto& [origin, request, response, time] : sessions[i].exchanges) {
+      const Tree asked = Tree::Object({{"method", request.method}, {"target", request.target}});
+      const Tree answered = Tree::Object({{"status", Tree::Int(response.status)}});
+      lines.push_back(ToJson(
+          Tree::Object({{"session", Tree::Int(i + 1)},
+                        {"time", FormatTimestamp(time)},
+                        {"request", MessageTree(asked, request.headers, request.body)},
+                        {"response", MessageTree(answered, response.headers, response.body)}})));
+    }
+  }
+  return lines;
+}
+
+StatusOr<std::vector<Session>> FromSessionLines(const std::vector<std::string>& lines,
+                                                std::string_view file, std::size_t first_line) {
+  std::vector<Session> sessions;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const Tree line = ParseJson(lines[i]).value_or(Tree());
+    std::optional<Exchange> exchange = ReadExchange(line);
+    if (!exchange) {
+      return BadInput(AtLine(file, first_line + i), "this recorded exchange is damaged",
+                      "learn the model again");
+    }
+    const std::string& name = line["session"].text();
+    if (sessions.empty() || sessions.back().name != name) sessions.push_back({name});
+    sessions.back().exchanges.push_back(std::move(*exchange));
+  }
+  return sessions;
+}
+
+}  // namespace tracelore

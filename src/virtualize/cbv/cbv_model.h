@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "virtualize/model.h"
+#include "virtualize/model_file.h"
+
+namespace tracelore::cbv {
+
+StatusOr<std::unique_ptr<Model>> Load(const ModelFile& file);
+
+}  // namespace tracelore::cbv

@@ -1,0 +1,65 @@
+#include "virtualize/cbv/features.h"
+
+#include <fmt/core.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "traffic/message/message.h"
+
+namespace tracelore::cbv {
+namespace {
+
+// Long lists and large documents would otherwise make the table as wide as the recording is long.
+constexpr std::size_t kMaxRequestLeaves = 200;
+constexpr std::size_t kMaxResponseLeaves = 60;
+constexpr std::string_view kBack = "back";
+
+void AddLeaves(const Tree& tree, const std::string& root, std::size_t limit, Inputs& inputs) {
+  ForEachLeaf(tree, root, [&](const std::string& path, const Tree& leaf) {
+    if (limit == 0) return;
+    --limit;
+    inputs.emplace(path, leaf.is_container() ? ToJson(leaf) : leaf.text());
+  });
+}
+
+}  // namespace
+
+Inputs RequestInputs(const Tree& request) {
+  Inputs inputs;
+  AddLeaves(request["path"], "request.path", kMaxRequestLeaves, inputs);
+  AddLeaves(request, "request", kMaxRequestLeaves, inputs);
+  return inputs;
+}
+
+void AddOutcome(const std::string& operation, int status, const Tree& response, Inputs& inputs) {
+  inputs.emplace("operation", operation);
+  inputs.emplace("status", std::to_string(status));
+  AddLeaves(response, "response", kMaxResponseLeaves, inputs);
+}
+
+const std::string* Window::Find(std::string_view name) const {
+  const Inputs* inputs = &current;
+  if (name.starts_with(kBack)) {
+    const std::size_t dot = name.find('.');
+    const std::int64_t steps =
+        ParseInteger(name.substr(kBack.size(), dot - kBack.size())).value_or(0);
+    if (steps < 1 || steps > std::ssize(history)) return nullptr;
+    inputs = &history[history.size() - steps];
+    name.remove_prefix(dot + 1);
+  }
+  const auto found = inputs->find(name);
+  return found == inputs->end() ? nullptr : &found->second;
+}
+
+void Window::ForEach(
+    const std::function<void(const std::string& name, const std::string& value)>& visit) const {
+  for (const auto& [name, value] : current) {
+    if (name.starts_with("request.")) visit(name, value);
+  }
+  for (std::size_t steps = 1; steps <= history.size(); ++steps) {
+    const std::string prefix = fmt::format("{}{}.", kBack, steps);
+    for (const auto& [name, value] : history[history.size() - steps]) visit(prefix + name, value);
+  }
+}
+
+}  // namespace tracelore::cbv

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "base/tree.h"
+
+namespace tracelore {
+
+// A model as it is stored; docs/formats.md describes the text.
+struct ModelFile {
+  std::string engine;
+  std::set<std::string> secrets;  // Pseudonyms of the secrets that recorded clients sent.
+  Tree program;
+  std::vector<std::string> bulk;  // Lines of JSON, which only the engine parses.
+
+  // For errors.
+  std::string name = "the model";
+  std::size_t bulk_line = 1;
+
+  Status Flaw(const Tree& at, std::string_view cause) const;
+};
+
+std::string FormatModelFile(const ModelFile& model);
+
+bool IsModelFile(std::string_view start);
+StatusOr<ModelFile> ParseModelFile(std::string_view text, const std::string& name);
+
+}  // namespace tracelore

@@ -1,0 +1,136 @@
+// Requests with one method and path template are still different operations if they differ in a
+// query flag, in the element that wraps an XML body, or in a field that selects a procedure.
+#include "virtualize/operations/discovery.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "virtualize/operations/path_templates.h"
+
+namespace tracelore {
+namespace {
+
+using Group = std::vector<const Interaction*>;
+using Steps = std::vector<std::string>;
+
+const Tree& At(const Tree& tree, const Steps& steps) {
+  const Tree* node = &tree;
+  for (const std::string& step : steps) node = &(*node)[step];
+  return *node;
+}
+
+// Query parameters that never have a value.
+std::set<std::string> Flags(const Group& group) {
+  std::set<std::string> flags;
+  std::set<std::string> valued;
+  for (const Interaction* interaction : group) {
+    const Tree& query = interaction->request["query"];
+    for (std::size_t i = 0; i < query.size(); ++i) {
+      const bool is_flag = query.items()[i].text().empty() && !IsDigits(query.keys()[i]);
+      (is_flag ? flags : valued).insert(query.keys()[i]);
+    }
+  }
+  std::erase_if(flags, [&](const std::string& name) { return valued.contains(name); });
+  return flags;
+}
+
+// The root of an XML body, or what a SOAP envelope holds. Empty for other bodies.
+Steps Wrapper(const Tree& request) {
+  Steps steps = {"xml"};
+  if (At(request, {"xml", "Envelope", "Body"}).is_object()) steps = {"xml", "Envelope", "Body"};
+  for (const std::string& name : At(request, steps).keys()) {
+    if (name.starts_with('@')) continue;
+    steps.push_back(name);
+    return steps;
+  }
+  return {};
+}
+
+void CollectSelectors(const Tree& node, const Steps& steps, std::vector<Steps>& selectors) {
+  for (const std::string& key : node.keys()) {
+    Steps child = steps;
+    child.push_back(key);
+    if (child.size() < 3) CollectSelectors(node[key], child, selectors);
+    const bool names_procedure =
+        IsOneOf(Join(Words(key), ""), {"method", "methodname", "action", "operation", "op", "cmd",
+                                       "command", "function", "procedure", "xamztarget"});
+    if (node[key].is_string() && names_procedure) selectors.push_back(child);
+  }
+}
+
+// Whether the values of the field go with different shapes of message, as procedures do.
+bool SelectsProcedure(const Steps& selector, const Group& group) {
+  std::map<std::string, std::set<std::string>> fields_by_value;
+  for (const Interaction* interaction : group) {
+    const Tree& value = At(interaction->request, selector);
+    if (!value.is_string()) return false;
+    std::set<std::string>& fields = fields_by_value[value.text()];
+    for (const Tree* message : {&interaction->request, &interaction->response}) {
+      for (const Tree& part : message->items())
+        fields.insert(part.keys().begin(), part.keys().end());
+    }
+  }
+  const Tree& first = group.front()->request;
+  if (!At(first, {"json", "jsonrpc"}).absent() || !At(first, {"xml", "methodCall"}).absent())
+    return true;
+  return std::ranges::any_of(fields_by_value, [&](const auto& entry) {
+    return entry.second != fields_by_value.begin()->second;
+  });
+}
+
+std::optional<Steps> FindSelector(const Group& group) {
+  std::vector<Steps> candidates;
+  CollectSelectors(group.front()->request, {}, candidates);
+  for (const Steps& candidate : candidates) {
+    if (SelectsProcedure(candidate, group)) return candidate;
+  }
+  return std::nullopt;
+}
+
+std::set<std::string> QualifiedNames(const std::string& route, const Group& group) {
+  const std::set<std::string> flags = Flags(group);
+  std::map<std::string, Group> by_shape;
+  for (const Interaction* interaction : group) {
+    std::string name = route;
+    for (const std::string& flag : flags) {
+      if (!interaction->request["query"][flag].absent()) {
+        name += " " + Operation::QualifierText({{"query", flag}});
+      }
+    }
+    by_shape[name].push_back(interaction);
+  }
+  std::set<std::string> names;
+  for (const auto& [name, members] : by_shape) {
+    const std::optional<Steps> selector = FindSelector(members);
+    for (const Interaction* interaction : members) {
+      const Tree& request = interaction->request;
+      // PUT stores a document, whatever its root.
+      Operation::Qualifier qualifier{interaction->method() == "PUT" ? Steps() : Wrapper(request)};
+      if (selector) qualifier = {*selector, At(request, *selector).text()};
+      names.insert(qualifier.steps.empty() ? name
+                                           : name + " " + Operation::QualifierText(qualifier));
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Router DiscoverOperations(const Dialogues& dialogues) {
+  std::vector<Operation> operations;
+  for (const auto& [path, interactions] : GroupByPathTemplate(dialogues)) {
+    std::map<std::string, Group> by_method;
+    for (const Interaction* interaction : interactions)
+      by_method[interaction->method()].push_back(interaction);
+    for (const auto& [method, group] : by_method) {
+      for (const std::string& name : QualifiedNames(EscapeInName(method) + " " + path, group)) {
+        if (auto operation = Operation::FromName(name)) operations.push_back(std::move(*operation));
+      }
+    }
+  }
+  return Router(std::move(operations));
+}
+
+}  // namespace tracelore

@@ -1,0 +1,169 @@
+// Decides, level by level, which path segments are variables.
+//   rare:  used in paths by at most one session in twenty.
+//   named: also the value of a field such as id, name or key, in a body.
+#include "virtualize/operations/path_templates.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "traffic/message/message.h"
+#include "virtualize/operations/operation.h"
+
+namespace tracelore {
+namespace {
+
+using Group = std::vector<const Interaction*>;
+
+// More rare words than this at one place are values, whatever they look like.
+constexpr std::size_t kMaxRareLiterals = 25;
+// Deeper segments are taken together.
+constexpr std::size_t kMaxDepth = 32;
+
+bool LooksGenerated(const std::string& segment) {
+  static const RE2 word(R"((?i)v\d+(\.\d+)*([a-z]+\d*)?|[a-z_.-]+\d{1,3}(\.[a-z]+)?|\d[a-z]{2})");
+  return Contains(segment, "@") || (segment.find_first_of("0123456789") != std::string::npos &&
+                                    !RE2::FullMatch(segment, word));
+}
+
+bool NamesKey(const std::string& path) {
+  const std::vector<std::string> words = Words(LastName(path));
+  return !words.empty() &&
+         IsOneOf(words.back(), {"id", "uuid", "uid", "key", "name", "slug", "code", "sku",
+                                "username", "login", "handle", "ref"});
+}
+
+std::string Singular(std::string noun) {
+  if (noun.ends_with("ies")) return noun.substr(0, noun.size() - 3) + "y";
+  if (noun.ends_with("sses") || noun.ends_with("xes") || noun.ends_with("ches")) noun.pop_back();
+  if (noun.ends_with('s') && !noun.ends_with("ss") && !noun.ends_with("us")) noun.pop_back();
+  return noun.ends_with("sse") || noun.ends_with("xe") ? noun.substr(0, noun.size() - 1) : noun;
+}
+
+class TemplateFinder {
+ public:
+  explicit TemplateFinder(const Dialogues& dialogues) : session_count_(dialogues.size()) {
+    Group all;
+    for (const auto& dialogue : dialogues) {
+      absl::flat_hash_set<std::string> used;
+      for (const Interaction& interaction : dialogue) {
+        all.push_back(&interaction);
+        used.insert(interaction.segments.begin(), interaction.segments.end());
+        NoteNames(interaction.request);
+        NoteNames(interaction.response);
+      }
+      for (const std::string& segment : used) ++spread_[segment];
+    }
+    Descend(all, 0, "", "key");
+  }
+
+  std::map<std::string, Group> Take() { return std::move(templates_); }
+
+ private:
+  void NoteNames(const Tree& message) {
+    ForEachLeaf(message, "", [&](const std::string& path, const Tree& leaf) {
+      if (leaf.is_string() && !path.starts_with("headers.") && NamesKey(path))
+        named_.insert(leaf.text());
+    });
+  }
+
+  bool IsRare(const std::string& segment) const {
+    return spread_.at(segment) <= std::max<std::size_t>(1, session_count_ / 20);
+  }
+
+  // On its own evidence, without regard to its siblings.
+  bool IsVariable(const std::string& segment, const Group& uses, std::size_t depth,
+                  bool has_siblings) const {
+    // Such as an API version, or the one account that all sessions use.
+    const bool is_fixture = !has_siblings && session_count_ >= 5 && !IsRare(segment);
+    if (IsDigits(segment)) return depth > 0 || has_siblings;
+    if (is_fixture || segment.empty()) return false;
+    if (LooksGenerated(segment) && (depth > 0 || IsRare(segment))) return true;
+    const auto created = [&](const Interaction* use) {
+      return use->segments.size() == depth + 1 && use->method() == "PUT" && use->status() == 201;
+    };
+    if (std::ranges::any_of(uses, created)) return true;
+    const auto is_collection = [&](const Interaction* use) {
+      return use->segments.size() == depth + 1 && use->method() == "POST";
+    };
+    return depth > 0 && named_.contains(segment) && std::ranges::none_of(uses, is_collection);
+  }
+
+  // Whether the rest of the path is one key with slashes in it.
+  bool IsOneKey(const Group& group, std::size_t depth) const {
+    bool shown_whole = false;
+    for (const Interaction* use : group) {
+      const std::vector<std::string> rest(
+          use->segments.begin() + static_cast<std::ptrdiff_t>(depth), use->segments.end());
+      const bool could_be_action = rest.size() > 1 && !LooksGenerated(rest.back()) &&
+                                   !Contains(rest.back(), ".") && !named_.contains(Join(rest, "/"));
+      if (could_be_action) return false;
+      shown_whole |= rest.size() > 1 && named_.contains(Join(rest, "/"));
+    }
+    return shown_whole;
+  }
+
+  void Descend(const Group& group, std::size_t depth, const std::string& prefix,
+               const std::string& noun) {
+    std::map<std::string, Group> by_segment;
+    for (const Interaction* use : group) {
+      (use->segments.size() == depth ? templates_[prefix] : by_segment[use->segments[depth]])
+          .push_back(use);
+    }
+    Group variable;
+    const auto absorb = [&](auto is_variable) {
+      std::erase_if(by_segment, [&](const auto& entry) {
+        if (entry.first.empty() || !is_variable(entry.first, entry.second)) return false;
+        variable.insert(variable.end(), entry.second.begin(), entry.second.end());
+        return true;
+      });
+    };
+    const bool has_siblings = by_segment.size() > 1;
+    absorb([&](const std::string& segment, const Group& uses) {
+      return depth >= kMaxDepth || IsVariable(segment, uses, depth, has_siblings);
+    });
+    const bool has_variable = !variable.empty();
+    const bool is_crowded =
+        depth > 0 &&
+        static_cast<std::size_t>(std::ranges::count_if(
+            by_segment, [&](const auto& entry) { return IsRare(entry.first); })) > kMaxRareLiterals;
+    absorb([&](const std::string& segment, const Group& uses) {
+      const bool never_found =
+          std::ranges::all_of(uses, [](auto* use) { return use->status() == 404; });
+      return (is_crowded && IsRare(segment)) || (has_variable && never_found);
+    });
+
+    for (const auto& [segment, uses] : by_segment) {
+      const std::vector<std::string> words = Words(segment);
+      const bool is_noun =
+          !words.empty() && segment.find_first_of("0123456789") == std::string::npos;
+      Descend(uses, depth + 1, prefix + "/" + EscapeInName(segment),
+              is_noun ? Singular(Join(words, "_")) : "key");
+    }
+    if (variable.empty()) return;
+    const std::string name =
+        Contains(prefix, "{" + noun + "}") ? fmt::format("{}{}", noun, depth + 1) : noun;
+    if (depth >= kMaxDepth || IsOneKey(variable, depth)) {
+      templates_[fmt::format("{}/{{{}*}}", prefix, name)] = variable;
+    } else {
+      Descend(variable, depth + 1, fmt::format("{}/{{{}}}", prefix, name), "key");
+    }
+  }
+
+  std::size_t session_count_;
+  absl::flat_hash_map<std::string, std::size_t> spread_;
+  absl::flat_hash_set<std::string> named_;
+  std::map<std::string, Group> templates_;
+};
+
+}  // namespace
+
+std::map<std::string, Group> GroupByPathTemplate(const Dialogues& dialogues) {
+  return TemplateFinder(dialogues).Take();
+}
+
+}  // namespace tracelore

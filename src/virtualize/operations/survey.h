@@ -1,0 +1,27 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "traffic/recording.h"
+
+namespace tracelore {
+
+// What a recording holds. It names no secret.
+struct TrafficSurvey {
+  struct OperationUse {
+    std::string name;
+    std::map<int, std::size_t> statuses;
+  };
+
+  std::size_t sessions = 0;
+  std::size_t exchanges = 0;
+  Skipped skipped;
+  Skipped ignored;
+  std::vector<OperationUse> operations;
+};
+
+TrafficSurvey Survey(Recording recording);
+
+}  // namespace tracelore

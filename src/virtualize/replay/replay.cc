@@ -1,0 +1,125 @@
+// A cassette. A request gets the recorded answer to the same method, path and query, preferably
+// with the same body. Answers are played in their recorded order, and the last one repeats.
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+#include "base/url.h"
+#include "traffic/message/body.h"
+#include "traffic/session_lines.h"
+#include "virtualize/engine.h"
+#include "virtualize/unknown_request.h"
+
+namespace tracelore {
+namespace {
+
+std::string Address(const Request& request) {
+  std::vector<Field> query = ParseForm(request.query());
+  std::ranges::stable_sort(query, {}, &Field::name);
+  return request.method + " " + std::string(request.path()) + (query.empty() ? "" : "?") +
+         FormatForm(query);
+}
+
+std::string AddressAndBody(const Request& request) {
+  const Body body = ParseBody(request.headers, request.body);
+  return Address(request) + "\n" + FormatBody(body.format, body.tree);
+}
+
+struct Cassette {
+  struct Track {
+    std::size_t session = 0;
+    Response response;
+  };
+  // Ascending positions in `tracks`.
+  using Index = absl::flat_hash_map<std::string, std::vector<std::size_t>>;
+
+  std::vector<Track> tracks;
+  Index by_address;
+  Index by_address_and_body;
+  std::vector<std::string> addresses;
+};
+
+class ReplaySession final : public ModelSession {
+ public:
+  explicit ReplaySession(const Cassette& cassette) : cassette_(cassette) {}
+
+  Answer Respond(const Call& call) override {
+    const auto same_address = cassette_.by_address.find(Address(call.request));
+    if (same_address == cassette_.by_address.end()) {
+      return AnswerUnknown(call.request, "no such request was recorded", cassette_.addresses);
+    }
+    const auto same_body = cassette_.by_address_and_body.find(AddressAndBody(call.request));
+    const bool exact = same_body != cassette_.by_address_and_body.end();
+    const std::size_t track = Choose((exact ? same_body : same_address)->second);
+    next_ = track + 1;
+    session_ = cassette_.tracks[track].session;
+    Answer answer{cassette_.tracks[track].response, exact ? Basis::kRecorded : Basis::kGuessed};
+    if (call.explain)
+      answer.provenance.push_back({"", "recorded exchange " + std::to_string(next_)});
+    return answer;
+  }
+
+  std::unique_ptr<ModelSession> Clone() const override {
+    return std::make_unique<ReplaySession>(*this);
+  }
+
+ private:
+  // The next match in the session being played, else its last, else the first of any session.
+  std::size_t Choose(const std::vector<std::size_t>& matches) const {
+    const auto next = std::ranges::lower_bound(matches, next_);
+    const auto is_playing = [&](auto match) {
+      return cassette_.tracks[*match].session == session_;
+    };
+    if (next != matches.end() && is_playing(next)) return *next;
+    if (next != matches.begin() && is_playing(next - 1)) return *(next - 1);
+    return matches.front();
+  }
+
+  const Cassette& cassette_;
+  std::size_t next_ = 0;
+  std::size_t session_ = 0;
+};
+
+class ReplayModel final : public Model {
+ public:
+  explicit ReplayModel(std::vector<Session> sessions) {
+    for (std::size_t session = 0; session < sessions.size(); ++session) {
+      for (Exchange& exchange : sessions[session].exchanges) {
+        const std::string address = Address(exchange.request);
+        if (!cassette_.by_address.contains(address)) cassette_.addresses.push_back(address);
+        cassette_.by_address[address].push_back(cassette_.tracks.size());
+        cassette_.by_address_and_body[AddressAndBody(exchange.request)].push_back(
+            cassette_.tracks.size());
+        cassette_.tracks.push_back({session, std::move(exchange.response)});
+      }
+    }
+  }
+
+  std::unique_ptr<ModelSession> Open(std::uint64_t /*seed*/) const override {
+    return std::make_unique<ReplaySession>(cassette_);
+  }
+
+ private:
+  Cassette cassette_;
+};
+
+void Learn(const std::vector<Session>& sessions, const EngineOptions& /*options*/,
+           ModelFile& file) {
+  file.bulk = ToSessionLines(sessions);
+  file.program = Tree::Object({{"exchanges", Tree::Int(file.bulk.size())}});
+}
+
+StatusOr<std::unique_ptr<Model>> Load(const ModelFile& file) {
+  if (file.program["exchanges"].text() != std::to_string(file.bulk.size())) {
+    return file.Flaw(file.program, "the number of exchanges differs from those stored below");
+  }
+  ASSIGN_OR_RETURN(std::vector<Session> sessions,
+                   FromSessionLines(file.bulk, file.name, file.bulk_line));
+  return std::make_unique<ReplayModel>(std::move(sessions));
+}
+
+}  // namespace
+
+const Engine kReplayEngine{"replay", Learn, Load};
+
+}  // namespace tracelore

@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "localize/methods.h"
+#include "net/http_client.h"
+#include "report/diagnosis_report.h"
+#include "traffic/message/body.h"
+#include "workflows/commands.h"
+#include "workflows/stand_in_server.h"
+
+namespace tracelore {
+namespace {
+
+constexpr const char* kTraces = "shop-traces.jsonl.gz";
+constexpr const char* kRecording = "shop-api.har.gz";
+constexpr std::size_t kShownExchanges = 6;
+
+Sources Example(const std::string& folder, const char* file) {
+  Sources sources;
+  sources.paths = {folder + "/" + file};
+  return sources;
+}
+
+std::string OneLine(const Headers& headers, const std::string& bytes) {
+  const Body body = ParseBody(headers, bytes);
+  return FormatBody(body.format, body.tree);
+}
+
+std::string Shown(const Response& response) {
+  return fmt::format("{} {}", response.status, OneLine(response.headers, response.body));
+}
+
+Status ShowLocalize(const std::string& folder, const Style& style, std::ostream& out) {
+  out << style.Bold("Localize: which combinations make requests fail?")
+      << "\n$ tracelore localize examples/" << kTraces << "\n\n"
+      << std::flush;
+  ASSIGN_OR_RETURN(const std::unique_ptr<Learner> learner, MakeLearner({}));
+  // A settings file in the current folder is meant for other traces.
+  ASSIGN_OR_RETURN(PreparedTraces traces, Example(folder, kTraces).ReadTraces({}, "/dev/null"));
+  out << DiagnosisText(Diagnose(std::move(traces), *learner), style);
+  return OkStatus();
+}
+
+Status ShowVirtualize(const std::string& folder, const Style& style, std::ostream& out) {
+  out << '\n'
+      << style.Bold("Virtualize: a stand-in learned from recorded traffic")
+      << "\n$ tracelore serve examples/" << kRecording << "\n\n"
+      << std::flush;
+  ASSIGN_OR_RETURN(Recording recording, Example(folder, kRecording).ReadUsableTraffic());
+  const Session unseen = std::move(recording.sessions.back());
+  recording.sessions.pop_back();
+  const EngineOptions options;
+  ASSIGN_OR_RETURN(const ModelFile model, LearnModel(recording.sessions, options));
+  ASSIGN_OR_RETURN(const std::unique_ptr<HttpServer> server, StartStandIn(model, options.seed, {}));
+  ASSIGN_OR_RETURN(const std::unique_ptr<HttpClient> client,
+                   HttpClient::Connect("127.0.0.1", server->port()));
+  out << fmt::format(
+      "Learned from {} with the {} engine, and listening on {}.\nThese requests are "
+      "from a session that it has not seen:\n",
+      Counted(static_cast<double>(recording.sessions.size()), "session"), model.engine,
+      server->url());
+
+  std::size_t same = 0;
+  for (std::size_t i = 0; i < unseen.exchanges.size(); ++i) {
+    const Request& request = unseen.exchanges[i].request;
+    ASSIGN_OR_RETURN(const Response response, client->Send(request));
+    const std::string real = Shown(unseen.exchanges[i].response);
+    if (Shown(response) == real) ++same;
+    if (i >= kShownExchanges) continue;
+    out << fmt::format("\n{} {}\n  {}\n  {}\n", style.Bold(request.method + " " + request.target),
+                       Printable(OneLine(request.headers, request.body)),
+                       Printable(Abbreviated(Shown(response), 200)),
+                       Shown(response) == real
+                           ? "The real service answered the same."
+                           : "The real service answered " + Printable(Abbreviated(real, 200)));
+  }
+  out << fmt::format("\n{} of the session's {} had the real service's status and body.\n", same,
+                     Counted(static_cast<double>(unseen.exchanges.size()), "answer"));
+  return OkStatus();
+}
+
+}  // namespace
+
+Status Run(DemoCommand& command, const Style& style, std::ostream& out) {
+  RETURN_IF_ERROR(ShowLocalize(command.examples, style, out));
+  return ShowVirtualize(command.examples, style, out);
+}
+
+}  // namespace tracelore

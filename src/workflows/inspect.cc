@@ -1,0 +1,22 @@
+#include "report/traces_report.h"
+#include "report/traffic_report.h"
+#include "traffic/recording_reader.h"
+#include "workflows/commands.h"
+
+namespace tracelore {
+
+Status Run(InspectCommand& command, const Style& style, std::ostream& out) {
+  ASSIGN_OR_RETURN(Input* const first, command.sources.First());
+  ASSIGN_OR_RETURN(const bool is_traffic, IsRecording(*first));
+  if (is_traffic) {
+    ASSIGN_OR_RETURN(Recording recording, command.sources.ReadTraffic());
+    out << DescribeTraffic(Survey(std::move(recording)), style);
+  } else {
+    ASSIGN_OR_RETURN(const PreparedTraces traces,
+                     command.sources.ReadTraces(command.options, command.settings));
+    out << DescribeTraces(traces, style);
+  }
+  return OkStatus();
+}
+
+}  // namespace tracelore
