@@ -125,7 +125,12 @@ Diagnosis Diagnose(PreparedTraces traces, const Learner& learner) {
                                     .false_negatives = Weight(traces.faults - explained, table)},
                       .classifier = std::move(attempt.classifier)};
   for (Finding& finding : attempt.findings) {
-    (finding.significant ? diagnosis.findings : diagnosis.suspects).push_back(std::move(finding));
+    const RowSet its_faults = Cover(finding.rule, table) & traces.faults;
+    if (finding.significant) {
+      diagnosis.findings.push_back(std::move(finding));
+    } else if (2 * its_faults.CountShared(explained) < its_faults.Count()) {
+      diagnosis.suspects.push_back(std::move(finding));
+    }
   }
   diagnosis.traces = std::move(traces);
   return diagnosis;

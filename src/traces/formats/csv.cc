@@ -65,7 +65,7 @@ class CsvReader {
   }
 
   Status AddRow(std::span<const std::string> cells, std::size_t line) {
-    last_is_prose_ = cells.size() == 1 && Contains(cells[0], " ");
+    last_is_prose_ = cells.size() == 1 && (Contains(cells[0], " ") || Words(cells[0]).empty());
     if (last_is_prose_) {
       data_.skipped.Add("a note outside the table", AtLine(file_, line));
       return OkStatus();

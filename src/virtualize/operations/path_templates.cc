@@ -142,7 +142,7 @@ class TemplateFinder {
       const bool is_noun =
           !words.empty() && segment.find_first_of("0123456789") == std::string::npos;
       Descend(uses, depth + 1, prefix + "/" + EscapeInName(segment),
-              is_noun ? Singular(Join(words, "_")) : "key");
+              is_noun && !named_.contains(segment) ? Singular(Join(words, "_")) : noun);
     }
     if (variable.empty()) return;
     const std::string name =

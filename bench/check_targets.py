@@ -1,0 +1,60 @@
+#!/usr/bin/env python3
+"""Runs the benchmarks, and fails if a figure is below its target."""
+
+import argparse
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import classifiers
+
+BENCH = Path(__file__).resolve().parent
+PROGRAM = BENCH.parent / "build" / "tracelore"
+
+Check = tuple[str, bool]
+
+
+def summary(script: Path, *arguments: str) -> dict[str, float]:
+    """Runs a benchmark and returns the NAME=NUMBER pairs of its last line."""
+    command = [sys.executable, "-B", str(script), *arguments, "--bin", str(PROGRAM)]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    print(output, end="", flush=True)
+    pairs = re.findall(r"(\w+)=([\d.]+)", output.splitlines()[-1])
+    return {name: float(value) for name, value in pairs}
+
+
+def check_tree(yardsticks: Path) -> Iterator[Check]:
+    scenarios = ["--scenario", "S1", "S2", "S3", "S4"]
+    figures = summary(yardsticks / "localize/bench.py", "score", *scenarios, "--args=--method tree")
+    yield "tree: F1 1.00 on S1 to S4", figures["min_f1"] == 1
+
+
+def check_classifiers(_: Path) -> Iterator[Check]:
+    for name, (ours, weka) in classifiers.compare().items():
+        same_tree = (ours.leaves, ours.training_correct) == (weka.leaves, weka.training_correct)
+        yield f"{name}: the leaves and accuracy of J48", same_tree
+        if name in ("credit-g", "soybean", "vote"):
+            yield f"{name}: within 3 points of JRip", ours.ripper_percent >= weka.ripper_percent - 3
+
+
+def check_cbv(yardsticks: Path) -> Iterator[Check]:
+    figures = summary(yardsticks / "fidelity/suite.py", "--args=--engine cbv")
+    yield "cbv: 10 points above nearest replay's 26.4%", figures["exact"] >= 0.364
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--yardsticks", type=Path, default=BENCH, help="holds fidelity/, localize/")
+    yardsticks = parser.parse_args().yardsticks
+    checks = [
+        check for run in (check_tree, check_classifiers, check_cbv) for check in run(yardsticks)
+    ]
+    for target, met in checks:
+        print("met   " if met else "MISSED", target)
+    return 0 if all(met for _, met in checks) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

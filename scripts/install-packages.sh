@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Installs the Debian or Ubuntu packages that are missing for the given purposes:
+# build, test, lint, bench.
+set -euo pipefail
+
+# Debian 12's default Boost is older than the 1.81 that it also carries.
+boost=libboost-dev
+if grep -qs '^12' /etc/debian_version; then boost=libboost1.81-dev; fi
+
+wanted=()
+for purpose in "$@"; do
+  case $purpose in
+    build) wanted+=(cmake g++ ninja-build pkg-config "$boost" libabsl-dev libcli11-dev libcsv-dev
+                    libfmt-dev libmd-dev libpugixml-dev libre2-dev libsimdjson-dev liburiparser-dev
+                    libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev) ;;
+    test) wanted+=(curl graphviz libgmock-dev libgtest-dev librapidcheck-dev python3) ;;
+    lint) wanted+=(clang-format-16 clang-tidy-16 git mypy shellcheck) ;;
+    bench) wanted+=(python3 weka) ;;
+    *) echo "$0: '$purpose' is not one of build, test, lint, bench" >&2; exit 2 ;;
+  esac
+done
+
+if ! command -v apt-get >/dev/null; then
+  echo "There is no apt-get here. Assuming that you installed the likes of: ${wanted[*]}" >&2
+  exit 0
+fi
+
+missing=()
+for package in "${wanted[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null || true)
+  if [[ $status != installed ]]; then missing+=("$package"); fi
+done
+if ((${#missing[@]} == 0)); then exit 0; fi
+
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+if ((EUID != 0)); then as_root=(sudo "${as_root[@]}"); fi
+echo "Installing ${missing[*]}" >&2
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null

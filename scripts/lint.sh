@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Checks format, lint and types. Needs ruff on the PATH.
+# With a git revision, runs clang-tidy only on the C++ files that differ from it.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+files() { git ls-files --cached --others --exclude-standard -- "$@"; }
+
+scripts/install-packages.sh build test lint
+files '*.h' '*.cc' | xargs clang-format-16 --dry-run --Werror
+files '*.sh' .ci/run | xargs shellcheck
+ruff check --quiet .
+ruff format --check --quiet .
+for folder in .ci bench bench/fidelity bench/localize; do
+  MYPYPATH=bench mypy --strict --no-error-summary "$folder"/*.py
+done
+
+cmake -S . -B build -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON
+if (($# > 0)); then
+  # A header is checked through the source file of the same name.
+  sources=$({ git diff --name-only "$1" && git ls-files --others --exclude-standard; } |
+    sed 's/\.h$/.cc/' | grep -xFf <(files '*.cc') | sort -u || true)
+else
+  sources=$(files '*.cc')
+fi
+xargs -r -n 1 -P "$(nproc)" clang-tidy-16 -p build --quiet <<<"$sources" 2> >(grep -v 'warnings generated' >&2)
+echo "lint: no findings"

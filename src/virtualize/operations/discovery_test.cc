@@ -1,0 +1,61 @@
+#include "virtualize/operations/discovery.h"
+
+#include <gmock/gmock.h>
+
+#include "virtualize/testing.h"
+
+namespace tracelore {
+namespace {
+
+using testing::UnorderedElementsAre;
+
+Router Discover(const std::vector<Exchange>& exchanges) {
+  const std::vector<Session> sessions = {{"s", exchanges}};
+  return DiscoverOperations(ParseSessions(sessions, {}));
+}
+
+TEST(Discovery, TellsVariablesFromWords) {
+  EXPECT_THAT(
+      Discover({Recorded(Ask("GET /v2/carts/17/items"), 200),
+                Recorded(Ask("GET /v2/carts/search"), 200),
+                Recorded(Ask("POST /oauth2/token"), 200),
+                Recorded(Ask("POST /teams", R"({"name":"blue"})"), 201),
+                Recorded(Ask("GET /teams/blue"), 200), Recorded(Ask("GET /teams/nobody"), 404)})
+          .Names(),
+      UnorderedElementsAre("GET /v2/carts/{cart}/items", "GET /v2/carts/search",
+                           "POST /oauth2/token", "POST /teams", "GET /teams/{team}"));
+}
+
+TEST(Discovery, FindsKeysThatSpanSegments) {
+  EXPECT_THAT(
+      Discover({Recorded(Ask("PUT /files/d1f0/a.txt"), 201),
+                Recorded(Ask("GET /files/d1f0/e/b.txt?tags"), 200),
+                Recorded(Ask("GET /files"), 200, R"([{"key":"d1f0/a.txt"}])")})
+          .Names(),
+      UnorderedElementsAre("GET /files", "PUT /files/{file*}", "GET /files/{file*} query.tags"));
+}
+
+TEST(Discovery, SplitsProceduresOnOneUrl) {
+  EXPECT_THAT(
+      Discover(
+          {Recorded(Ask("POST /rpc", R"({"jsonrpc":"2.0","method":"q.add"})"), 200),
+           Recorded(Ask("POST /soap", "<s:Envelope><s:Body><m:Buy/></s:Body></s:Envelope>"), 200),
+           Recorded(Ask("POST /pay", R"({"method":"card"})"), 200),
+           Recorded(Ask("POST /pay", R"({"method":"cash"})"), 200)})
+          .Names(),
+      UnorderedElementsAre("POST /rpc json.method=q.add", "POST /soap xml.Envelope.Body.Buy",
+                           "POST /pay"));
+}
+
+TEST(Router, PrefersLiteralsAndNamesVariables) {
+  const Router router(
+      {*Operation::FromName("GET /carts/{cart}"), *Operation::FromName("GET /carts/search")});
+  Tree request = Tree::Object();
+  EXPECT_EQ(router.Route("GET", {"carts", "search"}, request), 1);
+  EXPECT_EQ(router.Route("GET", {"carts", "a b"}, request), 0);
+  EXPECT_EQ(request["path"]["cart"].text(), "a b");
+  EXPECT_EQ(router.Route("GET", {"carts", ""}, request), std::nullopt);
+}
+
+}  // namespace
+}  // namespace tracelore
