@@ -175,7 +175,9 @@ class CommandLine {
     ServerOptions& server = serve_.server;
     server.port = 8080;
     AddSources(app, serve_.sources, "FILE", "One model, or HAR files");
+    app.option_defaults()->group("Learning, if given recordings");
     AddEngine(app, serve_.options);
+    app.option_defaults()->group("Server");
     app.add_option("--host", server.host, "The address to listen on");
     app.add_option("--port", server.port, "0 picks a free one");
     app.add_option("--max-body", server.limits.max_body_bytes, "Bytes in a request body")

@@ -36,7 +36,7 @@ Attempt Learn(const PreparedTraces& traces, const Learner& learner) {
 
 bool Names(const Rule& rule, Column::Role role, const Table& table) {
   return std::ranges::any_of(rule.conditions, [&](const Condition& condition) {
-    return table.Find(condition.attribute)->role() == role;
+    return condition.op != Op::kAbsent && table.Find(condition.attribute)->role() == role;
   });
 }
 

@@ -57,6 +57,9 @@ TEST(Outcome, IsWorkedOutFromNamesAndValues) {
            "is_error,a\nfalse,x\nTRUE,y\n,z\n",
            "passed,a\n1,x\n0,y\n1,z\n",
            "a,error\nx,\ny,connection refused\nz,\n",
+           "a,error\nx,NaN\ny,refused\nz,NaN\n",
+           "exit_code,a\n0,x\n137,y\n0,z\n",
+           "status,a\n200,x\n0,y\n200,z\n",
            "a,outcome\nx,ok\ny,declined\nz,ok\n",
            "customer_status,run\ngold,passed\ngold,not ok\nnew,passed\n",
        }) {
@@ -88,6 +91,14 @@ TEST(Prepare, ReadsNumbersAsSpreadsheetsShowThem) {
   EXPECT_EQ(amount[1], kUnknown);
   EXPECT_EQ(amount.number(amount[2]), -7.25);
   EXPECT_FALSE(traces.table.Find("pricing")->is_numeric());
+}
+
+TEST(Prepare, ReadsAPointAsGroupingOnlyWithEvidence) {
+  const PreparedTraces traces =
+      Prepared("a;b;api_key;result\n259;259;k1;ok\n2.030;2.031;k2;fault\n").value();
+  EXPECT_TRUE(traces.table.Find("a")->Find("2030"));
+  EXPECT_TRUE(traces.table.Find("b")->Find("2.031"));
+  EXPECT_THAT(Reasons(traces), ElementsAre("api_key: a secret"));
 }
 
 TEST(Prepare, SetsAsideWhatCannotBeACause) {

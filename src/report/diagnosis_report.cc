@@ -63,7 +63,8 @@ std::string Conclusion(const Diagnosis& diagnosis) {
     return "Every trace failed, so there is nothing to compare with. Add traces that succeeded.";
   }
   if (diagnosis.findings.empty()) {
-    return "Not enough evidence: no combination of attributes fails more often than chance allows.";
+    return "Not enough evidence: the attributes that were not set aside gave no rule beyond "
+           "chance.";
   }
   const Confusion& confusion = diagnosis.confusion;
   return fmt::format(

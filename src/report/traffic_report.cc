@@ -12,7 +12,10 @@ std::string TrafficHeadline(const TrafficSurvey& survey) {
                      Counted(static_cast<double>(survey.exchanges), "exchange"),
                      Counted(static_cast<double>(survey.sessions), "session"),
                      Counted(static_cast<double>(survey.operations.size()), "operation"),
-                     SkippedText(survey.skipped), SkippedText(survey.ignored));
+                     SkippedText(survey.skipped), SkippedText(survey.ignored)) +
+         (survey.origins.size() < 2 ? ""
+                                    : WrappedList("", "These hosts count as one service:",
+                                                  {survey.origins.begin(), survey.origins.end()}));
 }
 
 std::string OperationsText(const TrafficSurvey& survey) {

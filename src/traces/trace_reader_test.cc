@@ -58,6 +58,15 @@ TEST(Csv, ReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST(Csv, TellsTheHeaderFromAWideTitleAndFromData) {
+  std::string rows;
+  for (int i = 0; i < 12; ++i)
+    rows += std::to_string(i + 1) + (i % 2 == 0 ? ",eu,ok\n" : ",us,fault\n");
+  EXPECT_EQ(Rows({"Report: shop, prod, today\nn,zone,result\n" + rows}).at(0),
+            "n=1 zone=eu result=ok");
+  EXPECT_THAT(Error(rows), HasSubstr("f:1: this row holds data"));
+}
+
 TEST(Csv, JoinsFilesByColumnName) {
   EXPECT_THAT(Rows({"a,result\n1,ok\n", "RESULT,b\nfault,2\n"}),
               ElementsAre("a=1 result=ok b=?", "a=? result=fault b=2"));

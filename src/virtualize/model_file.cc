@@ -56,8 +56,8 @@ StatusOr<ModelFile> ParseModelFile(std::string_view text, const std::string& nam
     return BadInput(AtLine(name, 1), "this is not a model", "make one with `tracelore learn`");
   }
   // A later version may lay out everything after its number differently.
-  const std::string_view start = text.substr(0, text.find("\nengine:"));
-  if (const StatusOr<Tree> header = ParseYaml(start, name); header.ok() && start != text) {
+  const std::string_view start = Trim(text.substr(0, text.find("\nengine:")));
+  if (const StatusOr<Tree> header = ParseYaml(start, name); header.ok() && start != Trim(text)) {
     RETURN_IF_ERROR(CheckVersion(*header, model));
   }
   const std::size_t bulk_start = text.find(kBulkMark);
@@ -66,7 +66,7 @@ StatusOr<ModelFile> ParseModelFile(std::string_view text, const std::string& nam
                     "copy it again, or learn it again");
   }
   const std::string_view readable = text.substr(0, bulk_start);
-  ASSIGN_OR_RETURN(Tree header, ParseYaml(readable, name));
+  ASSIGN_OR_RETURN(Tree header, ParseYaml(text.substr(0, bulk_start + 1), name));
   RETURN_IF_ERROR(CheckVersion(header, model));
   if (!header["program"].is_object()) return model.Flaw(header, "the model has no program");
   model.engine = header["engine"].text();

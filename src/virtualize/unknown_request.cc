@@ -34,7 +34,7 @@ Answer AnswerUnknown(const Request& request, std::string_view reason,
     nearest = std::min(nearest, {Distance(parts, candidate), candidate});
   }
   const Tree body = Tree::Object({{"error", std::string(reason)},
-                                  {"request", asked},
+                                  {"request", request.method + " " + request.target},
                                   {"nearest", std::string(nearest.second)},
                                   {"remedy", "record this request, and learn again"}});
   return {{501, {{"Content-Type", "application/json"}}, ToJson(body) + "\n"}, Basis::kUnknown};

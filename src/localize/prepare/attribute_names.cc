@@ -60,6 +60,11 @@ bool NamesOutcome(std::string_view attribute) {
   return HasWord(KeyOf(attribute), {"status", "outcome", "result", "response"});
 }
 
+bool NamesSetting(std::string_view attribute) {
+  return HasWord(KeyOf(attribute),
+                 {"feature", "policy", "strategy", "format", "mode", "config", "enabled", "max"});
+}
+
 bool NamesPlumbing(std::string_view attribute) {
   static const RE2 plumbing(
       R"(^(call\.)?((net|network|server|client|peer|host|process|thread|container|telemetry|otel)"

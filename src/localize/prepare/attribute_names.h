@@ -21,6 +21,8 @@ bool NamesTime(std::string_view attribute);
 bool NamesEffect(std::string_view attribute);
 // Statuses, results and responses: effects, unless they are a customer's or an order's.
 bool NamesOutcome(std::string_view attribute);
+// Feature flags, policies and formats, which are chosen before a request runs.
+bool NamesSetting(std::string_view attribute);
 // Hosts, ports, processes and SDKs, which often change together with a version.
 bool NamesPlumbing(std::string_view attribute);
 // How surely the column identifies traces; 0 if not at all.

@@ -34,7 +34,7 @@ void InterpretMissingCells(Table& table, const RowSet& faults) {
     Column& column = table.column(i);
     const RowSet& ran = reached[ServiceOf(column.name())];
     const RowSet lacking = ran - Filled(column);
-    RowSet unknown(table.row_count());
+    RowSet unknown = faults - ran;
     if (!OftenIn(successes, all - ran)) unknown |= all - ran;
     if (!OftenIn(successes & ran, lacking)) {
       unknown |= lacking;

@@ -70,15 +70,18 @@ StatusOr<std::size_t> ChooseColumn(const LocalizeOptions& options, const Prepare
 
   std::optional<std::size_t> best;
   int best_rank = 0;
+  bool best_has_named_fault = false;
   std::vector<std::string> names;
   for (std::size_t i = 0; i < table.columns().size(); ++i) {
     const Column& column = table.columns()[i];
     if (names.size() < kMaxListed) names.push_back(Abbreviated(column.name()));
     const int rank = OutcomeRank(column.name());
-    if (rank < best_rank || (rank == 0 && column.code_count() > kFirstValue + 5)) continue;
-    const bool fits = options.faults.empty() ? ReadVerdicts(column).has_value()
-                                             : HasFault(ChosenVerdicts(column, options.faults));
-    if (!fits) continue;
+    const bool settled = options.faults.empty() || best_has_named_fault;
+    if ((settled && rank < best_rank) || (rank == 0 && column.code_count() > kFirstValue + 5))
+      continue;
+    const bool has_named_fault = HasFault(ChosenVerdicts(column, options.faults));
+    if (!has_named_fault && (best_has_named_fault || !ReadVerdicts(column))) continue;
+    best_has_named_fault = has_named_fault;
     best = i;
     best_rank = rank;
   }
@@ -138,9 +141,12 @@ Status LabelRows(const LocalizeOptions& options, PreparedTraces& traces) {
     if (verdicts[outcomes[row]] != Verdict::kNone) {
       judged.push_back(row);
     } else {
+      const std::string value =
+          outcomes[row] < kFirstValue ? "missing" : Abbreviated(outcomes.text(outcomes[row]));
       traces.source.skipped.Add(
-          lacks_root ? "a trace without its root span"
-                     : fmt::format("a row whose {} is neither success nor fault", outcomes.name()),
+          lacks_root ? "a trace without its root span, which --label can replace"
+                     : fmt::format("a row whose {} is {}, which is neither success nor fault",
+                                   outcomes.name(), value),
           traces.Identify(row));
     }
   }

@@ -45,7 +45,7 @@ StatusOr<PreparedTraces> Prepare(TraceData data, const LocalizeOptions& options)
   for (std::size_t i = 0; i < table.columns().size(); ++i) {
     Column& column = table.column(i);
     if (column.type() != Column::Type::kUndecided) continue;
-    DecideType(column, prepared.notes);
+    DecideType(column, !prepared.source.from_spans(), prepared.notes);
     if (!column.is_numeric() && !prepared.source.from_spans()) {
       MergeSpellings(column, prepared.faults, prepared.notes);
     }

@@ -6,6 +6,7 @@
 #include <array>
 #include <numeric>
 
+#include "base/secret_names.h"
 #include "localize/prepare/attribute_names.h"
 #include "localize/prepare/values.h"
 
@@ -39,6 +40,7 @@ bool RestatesOutcome(const Profile& profile) {
 // In a table, "customer_status" is as likely as "http_status", so there the values must agree.
 bool IsEffect(const Profile& profile) {
   const std::string& name = profile.column.name();
+  if (NamesSetting(name)) return false;
   if (NamesEffect(name)) return true;
   if (!NamesOutcome(name)) return false;
   return profile.traces.source.from_spans() || RestatesOutcome(profile);
@@ -50,6 +52,8 @@ bool IsRecordedOnlyOnFailure(const Profile& profile) {
          has_successes && profile.filled() > 0 &&
          profile.filled() == Profile::Values(profile.faults);
 }
+
+bool IsSecret(const Profile& profile) { return NamesSecret(KeyOf(profile.column.name())); }
 
 bool IsConstant(const Profile& profile) {
   return std::count_if(profile.rows.begin() + kAbsent, profile.rows.end(),
@@ -116,6 +120,7 @@ struct Screen {
 
 // The first that applies gives the reason.
 constexpr std::array kScreens = {
+    Screen{IsSecret, "a secret"},
     Screen{IsEffect, "an effect of the outcome"},
     Screen{IsRecordedOnlyOnFailure, "recorded only on failures"},
     Screen{IsConstant, kConstantReason},

@@ -47,6 +47,20 @@ Numbers ParseAll(const Column& column, bool decimal_comma) {
   return std::ranges::any_of(numbers, [](auto n) { return n.has_value(); }) ? numbers : Numbers();
 }
 
+// Whoever writes 259 without decimals would not write 2.030 with a trailing zero.
+bool PointsGroupThousands(const Column& column) {
+  static const RE2 grouped(R"(-?[1-9]\d{0,2}(\.\d{3})*)");
+  bool has_whole = false;
+  bool has_padded = false;
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    const std::string& text = column.text(code);
+    if (text != "0" && !MeansMissing(text) && !RE2::FullMatch(text, grouped)) return false;
+    has_whole |= IsDigits(text) && text != "0";
+    has_padded |= Contains(text, ".") && text.ends_with('0');
+  }
+  return has_whole && has_padded;
+}
+
 bool HoldsLabels(const Column& column) {
   static const RE2 bare_version(R"(\d{1,2}[.,]\d{1,2})");
   static const RE2 padded(R"(0\d+)");
@@ -80,10 +94,18 @@ std::vector<std::size_t> CountsAmong(const Column& column, const RowSet& rows) {
   return counts;
 }
 
-void DecideType(Column& column, std::vector<std::string>& notes) {
+void DecideType(Column& column, bool typed_by_people, std::vector<std::string>& notes) {
   column.set_type(Column::Type::kText);
   if (HoldsLabels(column)) return;
-  const Numbers with_point = ParseAll(column, false);
+  for (Code code = kFirstValue; !typed_by_people && code < column.code_count(); ++code) {
+    if (!ParseNumber(column.text(code))) return;
+  }
+  const bool points_group = typed_by_people && PointsGroupThousands(column);
+  if (points_group) {
+    notes.push_back(
+        fmt::format("In {}, the point was read as a thousands separator.", column.name()));
+  }
+  const Numbers with_point = points_group ? Numbers() : ParseAll(column, false);
   const Numbers numbers = with_point.empty() ? ParseAll(column, true) : with_point;
   if (numbers.empty()) return;
 

@@ -11,7 +11,7 @@ namespace tracelore {
 
 // Makes the column numeric if it holds quantities, however they are spelled. Versions, ids and
 // codes stay text, although they look like numbers.
-void DecideType(Column& column, std::vector<std::string>& notes);
+void DecideType(Column& column, bool typed_by_people, std::vector<std::string>& notes);
 
 // Merges values that differ only in letter case, unless they fail at clearly different rates.
 void MergeSpellings(Column& column, const RowSet& faults, std::vector<std::string>& notes);

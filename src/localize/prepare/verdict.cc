@@ -10,8 +10,9 @@ namespace {
 using Verdicts = std::vector<Verdict>;
 
 bool SaysFailure(std::string_view text) {
-  return HasWord(text, {"fault", "faulty", "fail", "failed", "failure", "error", "errored", "err",
-                        "exception", "timeout", "crash", "crashed", "ko", "nok", "bad"});
+  return HasWord(
+      text, {"fault", "faulty", "fail", "failed", "failure", "error", "errored", "err", "exception",
+             "timeout", "crash", "crashed", "ko", "nok", "bad", "timed", "broken", "unstable"});
 }
 
 bool SaysSuccess(std::string_view text) {
@@ -58,10 +59,21 @@ std::optional<Verdicts> ReadFlags(const Column& column) {
                   });
 }
 
+std::optional<Verdicts> ReadExitCodes(const Column& column) {
+  if (!HasWord(column.name(), {"exit", "exitcode", "returncode", "grpc"})) return std::nullopt;
+  return JudgeAll(column, Verdict::kNone, [](const std::string& text) {
+    if (!ParseInteger(text)) return Verdict::kNone;
+    return text == "0" ? Verdict::kSuccess : Verdict::kFault;
+  });
+}
+
 std::optional<Verdicts> ReadStatusCodes(const Column& column) {
+  // Beside no HTTP status, 0 could as well mean success.
+  if (column.Find("0") && !column.Find("200")) return std::nullopt;
   if (!HasWord(column.name(), {"status", "code", "statuscode", "result"})) return std::nullopt;
   return JudgeAll(column, Verdict::kNone, [](const std::string& text) {
-    const double code = ParseNumber(text.substr(0, text.find(' '))).value_or(0);
+    const double code = ParseNumber(text.substr(0, text.find(' '))).value_or(-1);
+    if (code == 0) return Verdict::kFault;  // No answer came.
     if (code < 100 || code >= 600) return Verdict::kNone;
     return code >= 500 ? Verdict::kFault : Verdict::kSuccess;
   });
@@ -89,8 +101,9 @@ std::optional<Verdicts> ReadWords(const Column& column) {
 std::optional<Verdicts> ReadErrorMessages(const Column& column) {
   if (!SaysFailure(column.name())) return std::nullopt;
   return JudgeAll(column, Verdict::kSuccess, [](const std::string& text) {
-    const bool says_none = IsOneOf(Lower(text), {"none", "null", "nil", "0", "-", "n/a"}) ||
-                           (SaysSuccess(text) && Words(text).size() == 1);
+    const bool says_none =
+        IsOneOf(Lower(text), {"none", "null", "nil", "0", "-", "n/a", "na", "nan", "\\n"}) ||
+        (SaysSuccess(text) && Words(text).size() == 1);
     return says_none ? Verdict::kSuccess : Verdict::kFault;
   });
 }
@@ -98,7 +111,8 @@ std::optional<Verdicts> ReadErrorMessages(const Column& column) {
 }  // namespace
 
 std::optional<Verdicts> ReadVerdicts(const Column& column) {
-  for (const auto read : {ReadFlags, ReadStatusCodes, ReadErrorMessages, ReadWords}) {
+  for (const auto read :
+       {ReadFlags, ReadExitCodes, ReadStatusCodes, ReadErrorMessages, ReadWords}) {
     if (std::optional<Verdicts> verdicts = read(column)) return verdicts;
   }
   return std::nullopt;
@@ -106,7 +120,8 @@ std::optional<Verdicts> ReadVerdicts(const Column& column) {
 
 int OutcomeRank(std::string_view name) {
   int rank = 0;
-  if (HasWord(name, {"label", "class", "state", "code", "statuscode"})) rank = 1;
+  if (HasWord(name, {"label", "class", "state", "code", "statuscode", "exitcode", "returncode"}))
+    rank = 1;
   if (HasWord(name, {"status"}) || SaysFailure(name) || SaysSuccess(name)) rank = 2;
   if (HasWord(name, {"result", "outcome", "verdict"})) rank = 3;
   // "status" is surer than "customer_status".

@@ -23,6 +23,23 @@ struct Token {
   bool Is(std::string_view bare) const { return !quoted && EqualsIgnoringCase(text, bare); }
 };
 
+char Unescaped(char c) {
+  const std::size_t known = std::string_view("ntr").find(c);
+  return known == std::string_view::npos ? c : "\n\t\r"[known];
+}
+
+// Reads from the quote at `at` to past its closing one.
+std::optional<std::string> ReadQuoted(std::string_view line, std::size_t& at) {
+  const char quote = line[at++];
+  std::string text;
+  while (at < line.size()) {
+    const char c = line[at++];
+    if (c == quote) return text;
+    text += c == '\\' && at < line.size() ? Unescaped(line[at++]) : c;
+  }
+  return std::nullopt;
+}
+
 // Commas and spaces separate, braces stand alone, and % starts a comment. Nothing for an open
 // quote.
 std::optional<std::vector<Token>> Tokenize(std::string_view line) {
@@ -30,14 +47,9 @@ std::optional<std::vector<Token>> Tokenize(std::string_view line) {
   for (std::size_t at = 0; at < line.size() && line[at] != '%';) {
     const char first = line[at];
     if (first == '\'' || first == '"') {
-      Token token{.quoted = true};
-      for (++at; at < line.size() && line[at] != first; ++at) {
-        const bool escaped = line[at] == '\\' && at + 1 < line.size();
-        const char c = line[escaped ? ++at : at];
-        token.text += !escaped ? c : c == 'n' ? '\n' : c == 't' ? '\t' : c == 'r' ? '\r' : c;
-      }
-      if (at++ == line.size()) return std::nullopt;
-      tokens.push_back(std::move(token));
+      std::optional<std::string> text = ReadQuoted(line, at);
+      if (!text) return std::nullopt;
+      tokens.push_back({std::move(*text), true});
     } else if (Contains(", \t\r", line.substr(at, 1))) {
       ++at;
     } else {

@@ -96,6 +96,10 @@ class CsvReader {
 Status Read(Input& input, SpanStore& /*spans*/, TraceData& data) {
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kSniffBytes));
   const CsvLayout layout = FindCsvLayout(start).value_or(CsvLayout());
+  if (layout.header_is_data) {
+    return BadInput(AtLine(input.name(), layout.header_line), "this row holds data, not a header",
+                    "add a first line that names the columns");
+  }
   CsvReader reader(input.name(), layout, data);
   RETURN_IF_ERROR(ForEachCsvRecord(input, layout.separator,
                                    [&](const CsvRecord& record) { return reader.Read(record); }));

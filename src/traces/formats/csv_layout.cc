@@ -4,10 +4,16 @@
 #include <map>
 #include <vector>
 
+#include "base/text.h"
 #include "traces/formats/csv_parser.h"
 
 namespace tracelore {
 namespace {
+
+constexpr std::size_t kMaxTitles = 4;
+constexpr int kMaxRepeatedHeaders = 40;
+constexpr std::size_t kTellingRows = 10;
+constexpr std::size_t kComparedRows = 200;
 
 struct RecordShape {
   std::size_t line = 0;
@@ -15,6 +21,7 @@ struct RecordShape {
   std::size_t width = 0;  // Up to the last cell with text.
   std::size_t filled = 0;
   bool starts_empty = false;
+  std::vector<std::string> texts;
 };
 
 std::vector<RecordShape> Shapes(std::string_view start, char separator) {
@@ -22,7 +29,9 @@ std::vector<RecordShape> Shapes(std::string_view start, char separator) {
   Input sample = Input::FromText("", std::string(start));
   // The sample may end inside a quote.
   ForEachCsvRecord(sample, separator, [&](const CsvRecord& record) {
-    RecordShape shape{record.line, record.cells.size(), 0, 0, record.cells[0].empty()};
+    RecordShape shape{
+        record.line, record.cells.size(),     0,
+        0,           record.cells[0].empty(), {record.cells.begin(), record.cells.end()}};
     for (std::size_t i = 0; i < record.cells.size(); ++i) {
       if (record.cells[i].empty()) continue;
       ++shape.filled;
@@ -42,17 +51,63 @@ std::pair<std::size_t, std::size_t> CommonestLength(const std::vector<RecordShap
   return *std::ranges::max_element(records, {}, [](const auto& entry) { return entry.second; });
 }
 
-// The first record that names nearly all columns. Titles, notes and group headings name few.
-const RecordShape& Header(const std::vector<RecordShape>& shapes, std::size_t length) {
+// How the cells of a record compare with the columns below it.
+struct Likeness {
+  std::size_t recurring = 0;  // Cells that occur again in their column.
+  std::size_t foreign = 0;    // Words above numbers, or above values that all recur.
+};
+
+Likeness CompareWithRest(const std::vector<RecordShape>& shapes, std::size_t index) {
+  const std::vector<std::string>& own = shapes[index].texts;
+  Likeness likeness;
+  for (std::size_t column = 0; column < own.size() && index + kTellingRows < shapes.size();
+       ++column) {
+    std::map<std::string_view, int> counts;
+    int repeats = 0;
+    for (std::size_t row = index + 1; row < std::min(shapes.size(), index + kComparedRows); ++row) {
+      const std::vector<std::string>& other = shapes[row].texts;
+      if (!(other == own && ++repeats <= kMaxRepeatedHeaders) && column < other.size() &&
+          !other[column].empty())
+        ++counts[other[column]];
+    }
+    const bool regular = std::ranges::all_of(
+        counts, [](const auto& entry) { return entry.second > 1 || ParseNumber(entry.first); });
+    if (counts.contains(own[column]) || ParseNumber(own[column])) {
+      ++likeness.recurring;
+    } else if (regular && !counts.empty()) {
+      ++likeness.foreign;
+    }
+  }
+  return likeness;
+}
+
+std::ptrdiff_t ProseMarks(const RecordShape& shape) {
+  return std::ranges::count_if(Join(shape.texts, ""), [](char c) {
+    return Contains(" :0123456789", {&c, 1});
+  });
+}
+
+// The first record that names nearly all columns, since titles and group headings name few. But a
+// title can have as many commas as a row, so a later record wins if it is clearly not data.
+std::size_t FindHeader(const std::vector<RecordShape>& shapes, std::size_t length) {
   std::size_t fullest = 0;
   for (const RecordShape& shape : shapes) {
     if (shape.cells == length) fullest = std::max(fullest, shape.filled);
   }
-  return *std::ranges::find_if(shapes, [&](const RecordShape& shape) {
+  const auto names_all = [&](const RecordShape& shape) {
     // A column of row numbers often has no name.
-    const std::size_t named = shape.filled + (shape.starts_empty ? 1 : 0);
-    return 4 * named > 3 * fullest;
-  });
+    return 4 * (shape.filled + (shape.starts_empty ? 1 : 0)) > 3 * fullest;
+  };
+  const std::size_t first = std::ranges::find_if(shapes, names_all) - shapes.begin();
+  for (std::size_t later = std::min(first + kMaxTitles, shapes.size() - 1); later > first;
+       --later) {
+    const Likeness likeness = CompareWithRest(shapes, later);
+    const bool is_terser = ProseMarks(shapes[later]) < ProseMarks(shapes[first]);
+    if (shapes[later].filled == fullest && is_terser && likeness.recurring == 0 &&
+        likeness.foreign >= 2)
+      return later;
+  }
+  return first;
 }
 
 }  // namespace
@@ -66,8 +121,9 @@ std::optional<CsvLayout> FindCsvLayout(std::string_view start) {
     const auto [length, records] = CommonestLength(shapes);
     if (std::pair(records, length) <= best_regularity) continue;
     best_regularity = {records, length};
-    const RecordShape& header = Header(shapes, length);
-    best = {separator, header.line, header.width};
+    const std::size_t header = FindHeader(shapes, length);
+    best = {separator, shapes[header].line, shapes[header].width,
+            2 * CompareWithRest(shapes, header).recurring > length};
   }
   return best;
 }

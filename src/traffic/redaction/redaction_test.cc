@@ -40,6 +40,19 @@ TEST(Redact, LeavesNoSecretAndKeepsEqualOnesEqual) {
                                             Pseudonym("body-pw"), Pseudonym("header-key")));
 }
 
+TEST(Redact, FindsSecretsInsideText) {
+  for (const char* body :
+       {"access_token=LEAK&scope=repo", "https://a.test/cb?state=1#access_token=LEAK",
+        R"({"url":"postgres://u:LEAK@db"})", R"([{"name":"DB_PASSWORD","value":"LEAK"}])",
+        R"({"config":"{\"password\": \"LEAK\"}"})", R"({"tokens":["LEAK"]})",
+        "--b\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\nLEAK\r\n--b--",
+        R"(<input name="csrf_token" type="hidden" value="LEAK">)"}) {
+    std::vector<Session> sessions = {{"s", {{.response = {200, {}, body}}}}};
+    Redact(sessions);
+    EXPECT_THAT(sessions[0].exchanges[0].response.body, HasSubstr(Pseudonym("LEAK"))) << body;
+  }
+}
+
 TEST(Pseudonym, KeepsTheShape) {
   EXPECT_THAT(Pseudonym("9f2c-00ab"),
               testing::MatchesRegex("[1-9][a-f][0-9][a-f]-[0-9]{2}[a-f]{2}"));

@@ -2,6 +2,9 @@
 
 #include <re2/re2.h>
 
+#include <array>
+
+#include "base/secret_names.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "traffic/message/body.h"
@@ -9,13 +12,8 @@
 namespace tracelore {
 namespace {
 
-bool NamesSecret(std::string_view name) {
-  static const RE2 secret(
-      "(password|passwd|passphrase|pwd|secret|token|credentials?|signature|jwt|authorization|"
-      "(api|access|secret|private|auth|subscription)key|sessionid|passwordconfirm(ation)?)\\d?$|"
-      "^(pass|pin|sid|sig|auth|otp|cvv|cvc)$");
-  return RE2::PartialMatch(Join(Words(name), ""), secret);
-}
+// A parameter named only "key" or "code" is a secret if it is this long.
+constexpr std::size_t kLongKeyBytes = 16;
 
 std::string Apply(const SecretRewrite& rewrite, std::string_view secret) {
   return secret.empty() ? "" : rewrite(std::string(secret));
@@ -46,17 +44,40 @@ std::string RewriteCookies(std::string_view value, bool first_only, const Secret
   return Join(pairs, ";");
 }
 
-void RewriteQuery(std::string& url, const SecretRewrite& rewrite) {
-  const std::size_t mark = url.find_first_of("?#");
-  if (mark == std::string::npos) return;
-  std::vector<std::string> pairs = Split(url.substr(mark + 1), "&");
-  for (std::string& pair : pairs) {
-    const std::vector<Field> field = ParseForm(pair);
-    if (field.empty() || !NamesSecret(field[0].name)) continue;
-    const std::string rewritten = Apply(rewrite, field[0].value);
-    if (rewritten != field[0].value) pair = FormatForm({{field[0].name, rewritten}});
+// Where other text names a value: the name is the first group, and the value the second.
+const std::array<RE2, 4>& NamedValuePatterns() {
+  static const std::array<RE2, 4> patterns = {
+      RE2(R"re(([\w.-]+)\\?"?\s*[:=]\s*\\?"([^"\\]+))re", RE2::Latin1),
+      RE2(R"re(([\w.-]+)=([^&#;,\s"'<\\]+))re", RE2::Latin1),
+      RE2(R"re(name="([^"]+)"(?:\r\n\r\n|[^<>]*? (?:value|content)=")([^"\r]+))re", RE2::Latin1),
+      RE2(R"re((://)[^/:@\s]*:([^/@\s]+)@)re", RE2::Latin1)};
+  return patterns;
+}
+
+// URLs, connection strings, multipart forms, HTML forms, and JSON or GraphQL inside a string.
+void RewriteText(std::string& text, const SecretRewrite& rewrite) {
+  if (text.find_first_of(":=") == std::string::npos) return;
+  for (const RE2& pattern : NamedValuePatterns()) {
+    std::string rewritten;
+    std::size_t done = 0;
+    re2::StringPiece rest(text);
+    re2::StringPiece name_piece;
+    re2::StringPiece value_piece;
+    while (RE2::FindAndConsume(&rest, pattern, &name_piece, &value_piece)) {
+      const std::string_view name(name_piece.data(), name_piece.size());
+      const std::string value = PercentDecode({value_piece.data(), value_piece.size()});
+      const bool is_long_key = IsOneOf(name, {"key", "code"}) && value.size() >= kLongKeyBytes &&
+                               *(value_piece.data() - 1) == '=';
+      if (name != "://" && !is_long_key && !NamesSecret(name)) continue;
+      const std::string hidden = rewrite(value);
+      if (hidden == value) continue;
+      const std::size_t start = value_piece.data() - text.data();
+      rewritten.append(text, done, start - done)
+          .append(value.size() == value_piece.size() ? hidden : PercentEncode(hidden));
+      done = start + value_piece.size();
+    }
+    if (done > 0) text = rewritten + text.substr(done);
   }
-  url = url.substr(0, mark + 1) + Join(pairs, "&");
 }
 
 void RewriteHeaders(Headers& headers, const SecretRewrite& rewrite) {
@@ -69,7 +90,7 @@ void RewriteHeaders(Headers& headers, const SecretRewrite& rewrite) {
     } else if (NamesSecret(lower) && !lower.starts_with("access-control-")) {
       value = Apply(rewrite, value);
     } else if (lower == "location" || lower == "referer") {
-      RewriteQuery(value, rewrite);
+      RewriteText(value, rewrite);
     }
   }
 }
@@ -78,11 +99,13 @@ void RewriteHeaders(Headers& headers, const SecretRewrite& rewrite) {
 bool RewriteTree(Tree& tree, bool is_secret, const SecretRewrite& rewrite) {
   if (tree.is_string() || (tree.is_number() && IsDigits(tree.text()))) {
     std::string text = is_secret ? Apply(rewrite, tree.text()) : tree.text();
-    if (text.starts_with("http")) RewriteQuery(text, rewrite);
+    if (!is_secret) RewriteText(text, rewrite);
     if (text == tree.text()) return false;
     tree = Tree(tree.kind(), std::move(text));
     return true;
   }
+  // As in {"name": "DB_PASSWORD", "value": "..."}.
+  is_secret |= tree.size() <= 3 && NamesSecret(tree["name"].text() + tree["key"].text());
   bool changed = false;
   for (std::size_t i = 0; i < tree.size(); ++i) {
     const bool inherits = tree.is_array() || IsOneOf(tree.keys()[i], {"#text", "value"});
@@ -96,13 +119,17 @@ template <typename Message>
 void RewriteMessage(Message& message, const SecretRewrite& rewrite) {
   RewriteHeaders(message.headers, rewrite);
   Body body = ParseBody(message.headers, message.body);
-  if (RewriteTree(body.tree, false, rewrite)) message.body = FormatBody(body.format, body.tree);
+  if (!IsOneOf(body.format, {"json", "xml", "form"})) {
+    RewriteText(message.body, rewrite);
+  } else if (RewriteTree(body.tree, false, rewrite)) {
+    message.body = FormatBody(body.format, body.tree);
+  }
 }
 
 }  // namespace
 
 void RewriteSecrets(Request& request, const SecretRewrite& rewrite) {
-  RewriteQuery(request.target, rewrite);
+  RewriteText(request.target, rewrite);
   RewriteMessage(request, rewrite);
 }
 

@@ -17,6 +17,8 @@ TrafficSurvey Survey(Recording recording) {
     for (Interaction& interaction : dialogue) {
       const auto index =
           router.Route(interaction.method(), interaction.segments, interaction.request);
+      if (!interaction.exchange->origin.empty())
+        survey.origins.insert(interaction.exchange->origin);
       if (index) ++survey.operations[*index].statuses[interaction.status()];
     }
   }

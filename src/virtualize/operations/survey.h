@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct TrafficSurvey {
   std::size_t exchanges = 0;
   Skipped skipped;
   Skipped ignored;
+  std::set<std::string> origins;
   std::vector<OperationUse> operations;
 };
 

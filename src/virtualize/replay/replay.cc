@@ -1,5 +1,6 @@
 // A cassette. A request gets the recorded answer to the same method, path and query, preferably
-// with the same body. Answers are played in their recorded order, and the last one repeats.
+// with the same body, credentials and conditions. Answers are played in their recorded order, and
+// the last one repeats.
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
@@ -20,9 +21,14 @@ std::string Address(const Request& request) {
          FormatForm(query);
 }
 
-std::string AddressAndBody(const Request& request) {
+std::string WholeRequest(const Request& request) {
   const Body body = ParseBody(request.headers, request.body);
-  return Address(request) + "\n" + FormatBody(body.format, body.tree);
+  std::string key = Address(request);
+  for (const char* name :
+       {"authorization", "if-match", "if-none-match", "if-modified-since", "range"}) {
+    key.append("\n").append(FindHeader(request.headers, name).value_or(""));
+  }
+  return key + "\n" + FormatBody(body.format, body.tree);
 }
 
 struct Cassette {
@@ -35,7 +41,7 @@ struct Cassette {
 
   std::vector<Track> tracks;
   Index by_address;
-  Index by_address_and_body;
+  Index by_whole_request;
   std::vector<std::string> addresses;
 };
 
@@ -48,8 +54,8 @@ class ReplaySession final : public ModelSession {
     if (same_address == cassette_.by_address.end()) {
       return AnswerUnknown(call.request, "no such request was recorded", cassette_.addresses);
     }
-    const auto same_body = cassette_.by_address_and_body.find(AddressAndBody(call.request));
-    const bool exact = same_body != cassette_.by_address_and_body.end();
+    const auto same_body = cassette_.by_whole_request.find(WholeRequest(call.request));
+    const bool exact = same_body != cassette_.by_whole_request.end();
     const std::size_t track = Choose((exact ? same_body : same_address)->second);
     next_ = track + 1;
     session_ = cassette_.tracks[track].session;
@@ -88,7 +94,7 @@ class ReplayModel final : public Model {
         const std::string address = Address(exchange.request);
         if (!cassette_.by_address.contains(address)) cassette_.addresses.push_back(address);
         cassette_.by_address[address].push_back(cassette_.tracks.size());
-        cassette_.by_address_and_body[AddressAndBody(exchange.request)].push_back(
+        cassette_.by_whole_request[WholeRequest(exchange.request)].push_back(
             cassette_.tracks.size());
         cassette_.tracks.push_back({session, std::move(exchange.response)});
       }
