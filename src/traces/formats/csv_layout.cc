@@ -66,9 +66,8 @@ Likeness CompareWithRest(const std::vector<RecordShape>& shapes, std::size_t ind
     int repeats = 0;
     for (std::size_t row = index + 1; row < std::min(shapes.size(), index + kComparedRows); ++row) {
       const std::vector<std::string>& other = shapes[row].texts;
-      if (!(other == own && ++repeats <= kMaxRepeatedHeaders) && column < other.size() &&
-          !other[column].empty())
-        ++counts[other[column]];
+      if (other == own && ++repeats <= kMaxRepeatedHeaders) continue;
+      if (column < other.size() && !other[column].empty()) ++counts[other[column]];
     }
     const bool regular = std::ranges::all_of(
         counts, [](const auto& entry) { return entry.second > 1 || ParseNumber(entry.first); });
