@@ -12,7 +12,7 @@
 namespace tracelore {
 namespace {
 
-constexpr std::array kEngines = {&kCbvEngine, &kReplayEngine};
+constexpr std::array kEngines = {&kStateEngine, &kCbvEngine, &kReplayEngine};
 
 StatusOr<const Engine*> FindEngine(std::string_view name, std::string_view where) {
   const auto* found = std::ranges::find(kEngines, name, &Engine::name);

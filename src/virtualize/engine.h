@@ -14,7 +14,7 @@
 namespace tracelore {
 
 struct EngineOptions {
-  std::string engine = "cbv";
+  std::string engine = "state";
   // How many earlier interactions a classifier sees. Time and memory grow in proportion.
   std::size_t history = 5;
   // Whether a classifier may answer with a value from the request or the history.
@@ -32,6 +32,7 @@ struct Engine {
   StatusOr<std::unique_ptr<Model>> (*load)(const ModelFile& file);
 };
 
+extern const Engine kStateEngine;
 extern const Engine kCbvEngine;
 extern const Engine kReplayEngine;
 

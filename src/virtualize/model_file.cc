@@ -30,6 +30,7 @@ Status CheckVersion(const Tree& header, const ModelFile& model) {
 }  // namespace
 
 Status ModelFile::Flaw(const Tree& at, std::string_view cause) const {
+  if (IsOverride(at)) return BadInput(AtLine(overrides_name, -at.line()), cause, "correct it");
   return BadInput(AtLine(name, at.line()), cause, "correct it, or learn the model again");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <set>
 #include <string>
 #include <string_view>
@@ -19,8 +20,14 @@ struct ModelFile {
 
   // For errors.
   std::string name = "the model";
+  std::string overrides_name;
   std::size_t bulk_line = 1;
 
+  // A value from an overrides file has the negative of its line.
+  static bool IsOverride(const Tree& value) { return value.line() < 0; }
+  static bool HasOverride(const Tree& tree) {
+    return IsOverride(tree) || std::ranges::any_of(tree.items(), HasOverride);
+  }
   Status Flaw(const Tree& at, std::string_view cause) const;
 };
 

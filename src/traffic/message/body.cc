@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "traffic/message/fields.h"
+#include "traffic/message/xml_rpc.h"
 
 namespace tracelore {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 struct Content {
   std::string_view bytes;
   std::string media_type;
-  std::string_view header;  // All of Content-Type.
   const RepeatedElements& repeated;
 };
 
@@ -38,6 +38,14 @@ std::optional<Tree> FromXml(const Content& content) {
   }
   return ParseXml(content.bytes, content.repeated);
 }
+
+std::optional<Tree> FromRemoteCall(const Content& content) {
+  const std::optional<Tree> document =
+      Contains(content.bytes, "<method") ? FromXml(content) : std::nullopt;
+  return document ? FromXmlRpc(*document) : std::nullopt;
+}
+
+std::string ToRemoteCall(const Tree& tree) { return ToXml(ToXmlRpc(tree)); }
 
 std::optional<Tree> FromForm(const Content& content) {
   if (content.media_type != "application/x-www-form-urlencoded" || !Contains(content.bytes, "=")) {
@@ -78,6 +86,7 @@ std::string ToBytes(const Tree& tree) { return DecodeBase64(tree.text()).value_o
 // The first that parses a body names its format.
 constexpr std::array kFormats = {
     BodyFormat{"json", FromJson, ToJson},
+    BodyFormat{"xmlrpc", FromRemoteCall, ToRemoteCall},
     BodyFormat{"xml", FromXml, ToXml},
     BodyFormat{"form", FromForm, ToForm},
     BodyFormat{"crlf_lines", FromLines<true>, ToLines<true>},
@@ -90,8 +99,7 @@ constexpr std::array kFormats = {
 
 Body ParseBody(const Headers& headers, std::string_view bytes, const RepeatedElements& repeated) {
   if (bytes.empty()) return {};
-  const Content content{bytes, MediaType(headers), FindHeader(headers, "content-type").value_or(""),
-                        repeated};
+  const Content content{bytes, MediaType(headers), repeated};
   for (const BodyFormat& format : kFormats) {
     if (std::optional<Tree> tree = format.parse(content)) {
       return {std::string(format.name), std::move(*tree)};

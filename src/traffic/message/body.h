@@ -9,7 +9,7 @@
 
 namespace tracelore {
 
-// `format` is json, xml, form, lines, crlf_lines, text or bytes; empty for an empty body.
+// `format` is json, xmlrpc, xml, form, lines, crlf_lines, text or bytes; empty for an empty body.
 // Bytes are one base64 string.
 struct Body {
   std::string format;

@@ -6,6 +6,8 @@
 #include "base/url.h"
 #include "traffic/message/body.h"
 #include "traffic/message/fields.h"
+#include "traffic/message/graphql.h"
+#include "traffic/message/multipart.h"
 
 namespace tracelore {
 namespace {
@@ -54,9 +56,17 @@ RepeatedElements FindRepeatedElements(const std::vector<Session>& sessions) {
 Tree RequestTree(const Request& request, const RepeatedElements& repeated) {
   Tree tree = Tree::Object();
   if (!request.query().empty()) tree.Add("query", FieldsToTree(ParseForm(request.query())));
-  Body body = ParseBody(request.headers, request.body, repeated);
-  tree.Add(body.format, body.format == "xml" ? WithLocalNames(body.tree) : std::move(body.tree));
-  tree.Add("headers", HeaderTree(request.headers));
+  Headers headers = request.headers;
+  if (const std::optional<GraphqlRequest> graphql = ParseGraphql(request)) {
+    tree.Add("graphql", graphql->Arguments());
+  } else if (std::optional<Tree> parts = ParseMultipart(request.headers, request.body)) {
+    tree.Add("multipart", std::move(*parts));
+    SetHeader(headers, "content-type", MediaType(headers));
+  } else {
+    Body body = ParseBody(request.headers, request.body, repeated);
+    tree.Add(body.format, body.format == "xml" ? WithLocalNames(body.tree) : std::move(body.tree));
+  }
+  tree.Add("headers", HeaderTree(headers));
   return tree;
 }
 
@@ -100,7 +110,8 @@ std::string LastName(std::string_view path) {
   while (true) {
     const std::size_t dot = path.rfind('.');
     std::string_view step = path.substr(dot + 1);
-    if (dot == std::string_view::npos || (!IsDigits(step) && !IsOneOf(step, {"#text", "*"}))) {
+    if (dot == std::string_view::npos ||
+        (!IsDigits(step) && !step.starts_with('#') && step != "*")) {
       step = step.substr(0, step.find('~'));
       return std::string(step.substr(step.find_last_of(":@") + 1));
     }

@@ -12,6 +12,7 @@
 
 // Whole messages as trees. A request has `query`, `headers` and its body; a response has `headers`
 // and its body. The body stands under the name of its format: {headers: {...}, json: {...}}.
+// A request's may also be `graphql` or `multipart`.
 namespace tracelore {
 
 RepeatedElements FindRepeatedElements(const std::vector<Session>& sessions);

@@ -119,7 +119,7 @@ template <typename Message>
 void RewriteMessage(Message& message, const SecretRewrite& rewrite) {
   RewriteHeaders(message.headers, rewrite);
   Body body = ParseBody(message.headers, message.body);
-  if (!IsOneOf(body.format, {"json", "xml", "form"})) {
+  if (!IsOneOf(body.format, {"json", "xml", "xmlrpc", "form"})) {
     RewriteText(message.body, rewrite);
   } else if (RewriteTree(body.tree, false, rewrite)) {
     message.body = FormatBody(body.format, body.tree);

@@ -36,9 +36,10 @@ std::set<std::string> Flags(const Group& group) {
   return flags;
 }
 
-// The root of an XML body, or what a SOAP envelope holds. Empty for other bodies.
+// The root of an XML body, what a SOAP envelope holds, or GraphQL's first field. Empty for other
+// bodies.
 Steps Wrapper(const Tree& request) {
-  Steps steps = {"xml"};
+  Steps steps = {request["graphql"].absent() ? "xml" : "graphql"};
   if (At(request, {"xml", "Envelope", "Body"}).is_object()) steps = {"xml", "Envelope", "Body"};
   for (const std::string& name : At(request, steps).keys()) {
     if (name.starts_with('@')) continue;
@@ -73,14 +74,14 @@ bool SelectsProcedure(const Steps& selector, const Group& group) {
     }
   }
   const Tree& first = group.front()->request;
-  if (!At(first, {"json", "jsonrpc"}).absent() || !At(first, {"xml", "methodCall"}).absent())
-    return true;
+  if (!At(first, {"json", "jsonrpc"}).absent() || !At(first, {"xmlrpc"}).absent()) return true;
   return std::ranges::any_of(fields_by_value, [&](const auto& entry) {
     return entry.second != fields_by_value.begin()->second;
   });
 }
 
 std::optional<Steps> FindSelector(const Group& group) {
+  if (!group.front()->request["graphql"].absent()) return std::nullopt;
   std::vector<Steps> candidates;
   CollectSelectors(group.front()->request, {}, candidates);
   for (const Steps& candidate : candidates) {

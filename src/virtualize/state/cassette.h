@@ -1,0 +1,42 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "traffic/recording.h"
+
+namespace tracelore::state {
+
+// The recorded sessions, parsed when first needed. Thread-safe.
+class Cassettes {
+ public:
+  explicit Cassettes(std::vector<std::string> lines) : lines_(std::move(lines)) {}
+  const std::vector<Session>& sessions() const;
+
+ private:
+  mutable std::vector<std::string> lines_;
+  mutable std::once_flag parsed_;
+  mutable std::vector<Session> sessions_;
+};
+
+// Follows a client for as long as it repeats a recorded session.
+class Playhead {
+ public:
+  explicit Playhead(const Cassettes& cassettes) : cassettes_(&cassettes) {}
+
+  // The recorded answer, with times moved to the present and with echoes of the new request.
+  // Nothing once the client has left the recordings.
+  std::optional<Response> Play(const Request& request, Time now);
+  void Leave() { candidates_ = std::vector<std::size_t>(); }
+
+ private:
+  const Cassettes* cassettes_;
+  std::optional<std::vector<std::size_t>> candidates_;  // Sessions; all of them if unset.
+  std::size_t position_ = 0;
+  // What this client has in place of a recorded value.
+  std::vector<Field> substitutes_;
+};
+
+}  // namespace tracelore::state

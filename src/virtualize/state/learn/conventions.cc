@@ -1,0 +1,220 @@
+#include "virtualize/state/learn/conventions.h"
+
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "virtualize/state/learn/operation_words.h"
+
+namespace tracelore::state {
+namespace {
+
+using Verb = Effect::Verb;
+
+bool InPath(const Slot& slot) { return slot.place->text.starts_with("path."); }
+
+bool Names(const Step& step, const Slot& slot) {
+  return std::ranges::count(step.inquiry.references, &slot, &Reference::slot) > 0;
+}
+
+bool MostlyNamed(const std::vector<Step*>& steps, const Slot& slot) {
+  return 2 * std::ranges::count_if(steps, [&](const Step* step) { return Names(*step, slot); }) >=
+         std::ssize(steps);
+}
+
+// The places of arrays of objects in the requests.
+std::vector<Value> Batches(Pool& pool, const std::vector<Step*>& steps) {
+  std::set<Value, BySerial> places;
+  for (const Step* step : std::span(steps).first(std::min<std::size_t>(steps.size(), 20))) {
+    for (const Leaf& leaf : step->inquiry.leaves) {
+      if (leaf.element != nullptr && leaf.element->is_object()) {
+        places.insert(pool.String(leaf.place->text.substr(0, leaf.place->text.find('*') + 1)));
+      }
+    }
+  }
+  return {places.begin(), places.end()};
+}
+
+}  // namespace
+
+EffectOptions::EffectOptions(Corpus& corpus, std::size_t operation, const Origins& origins)
+    : corpus_(corpus),
+      operation_(corpus.program.schema.router.operations()[operation]),
+      slots_(corpus.program.schema.operations[operation].slots),
+      origins_(origins[operation]) {}
+
+double EffectOptions::BirthRate(Value place) const {
+  const auto origin = std::ranges::find_if(
+      origins_, [&](const Origin& o) { return !o.birth.in_response && o.birth.place == place; });
+  return origin == origins_.end() ? 0 : origin->rate;
+}
+
+const Origin* EffectOptions::MainOrigin() const {
+  const auto is_addressed = [&](Value domain) {
+    return std::ranges::any_of(
+        corpus_.program.schema.operations, [&](const OperationSchema& other) {
+          return !other.slots.empty() && other.slots.front().domain == domain &&
+                 &other.slots != &slots_;
+        });
+  };
+  std::pair<double, const Origin*> best(0, nullptr);
+  for (const Origin& origin : origins_) {
+    const std::string& place = origin.birth.place->text;
+    const bool is_version = HasWord(place, {"rev", "revision", "etag", "version"});
+    if (origin.rate < 0.5 || is_version || place.starts_with("path.")) continue;
+    const double merit = 1 + (is_addressed(origin.birth.domain) ? 4 : 0) +
+                         (origin.birth.in_response ? 2.5 : 0) + (NamesKey(place) ? 2 : 0) -
+                         0.1 * static_cast<double>(std::ranges::count(place, '.'));
+    if (merit > best.first && merit > 2) best = {merit, &origin};
+  }
+  return best.second;
+}
+
+Effect EffectOptions::Creation(const std::vector<Step*>& steps) const {
+  const Origin* origin = MainOrigin();
+  const std::vector<std::string> nouns = Nouns(operation_);
+  Effect effect{Verb::kCreate, nullptr,
+                origin != nullptr ? origin->birth.domain
+                                  : corpus_.pool.String(nouns.empty() ? "record" : nouns.back())};
+  // A body that is nothing but a list of objects is a batch.
+  const Value body = Unwrapped(steps.front()->inquiry.body);
+  const std::vector<Value> batches = Batches(corpus_.pool, steps);
+  const bool is_list = body != nullptr && (body->is_array() ||
+                                           (body->items.size() == 1 && body->items[0]->is_array()));
+  if (is_list && batches.size() == 1 &&
+      (origin == nullptr || Contains(origin->birth.place->text, "*")))
+    effect.target = batches.front();
+  return effect;
+}
+
+Effect EffectOptions::On(Verb verb, const Slot& slot) const {
+  Effect effect{verb, slot.place};
+  if (effect.may_create()) effect.kind = slot.domain;
+  return effect;
+}
+
+std::vector<Effect> EffectOptions::ByMethod(const std::vector<Step*>& steps) const {
+  const Slot& subject = slots_.front();
+  const std::string& method = operation_.method();
+  for (const Slot& slot : slots_) {
+    if (!slot.place->text.ends_with("|address") || !MostlyNamed(steps, slot)) continue;
+    const bool is_source = HasWord(slot.place->text, {"source", "from"});
+    Effect effect = On(method == "MOVE" ? Verb::kMove : Verb::kCopy, is_source ? subject : slot);
+    effect.source = (is_source ? slot : subject).place;
+    return {effect};
+  }
+  const bool is_whole = EndsInVariable(operation_) &&
+                        std::ranges::none_of(operation_.qualifiers(), [](const auto& q) {
+                          return q.steps.front() == "query";
+                        });
+  // As in PUT /groups/1/members/7, where users have an address of their own.
+  const bool is_membership =
+      is_whole && slots_.size() > 1 && InPath(slots_[1]) &&
+      std::ranges::any_of(corpus_.program.schema.operations, [&](const OperationSchema& other) {
+        return !other.slots.empty() && other.slots.front().domain == subject.domain &&
+               InPath(other.slots.front()) &&
+               std::ranges::count_if(other.slots, InPath) < std::ranges::count_if(slots_, InPath);
+      });
+  if (is_membership && steps.front()->inquiry.body == nullptr)
+    return {On(method == "DELETE" ? Verb::kUnlink : Verb::kUpdate, slots_[1])};
+  if (method == "DELETE") return {On(is_whole ? Verb::kDelete : Verb::kUpdate, subject)};
+  if (is_whole && (method == "PUT" || method.starts_with("MK")))
+    return {On(Verb::kReplace, subject)};
+  if (method != "POST") return {On(Verb::kUpdate, subject)};
+
+  const Origin* origin = MainOrigin();
+  const Intent intent = is_whole ? Intent::kUnclear : IntentOf(operation_);
+  if (intent == Intent::kRead) return {};
+  if (intent == Intent::kRemove) return {On(Verb::kDelete, subject)};
+  const bool makes_key = origin != nullptr && origin->birth.domain != subject.domain;
+  if (makes_key || (steps.front()->status == 201 && !is_whole)) return {Creation(steps)};
+  const bool names_others = slots_.size() > 1 && !InPath(slots_[1]) && !slots_[1].is_credential &&
+                            BirthRate(slots_[1].place) == 0;
+  const bool is_collection = !is_whole && operation_.segments().back().ends_with('s') &&
+                             steps.front()->inquiry.body != nullptr;
+  if (is_collection && !names_others) return {Creation(steps)};
+  return {On(is_whole && BirthRate(subject.place) > 0.3 ? Verb::kUpsert : Verb::kUpdate, subject)};
+}
+
+std::vector<Effect> EffectOptions::ByName(const std::vector<Step*>& steps) const {
+  const Intent intent = operation_.method() == "DELETE" ? Intent::kRemove : IntentOf(operation_);
+  const auto subject = std::ranges::find_if(slots_, [&](const Slot& slot) {
+    return slot.is_credential == (intent == Intent::kSignOut) && MostlyNamed(steps, slot);
+  });
+  if (intent == Intent::kRead) return {};
+  const bool removes = intent == Intent::kRemove || intent == Intent::kSignOut;
+  if (subject == slots_.end())
+    return removes ? std::vector<Effect>() : std::vector{Creation(steps)};
+  if (removes) return {On(Verb::kDelete, *subject)};
+  const Origin* origin = MainOrigin();
+  const bool issues_key = origin != nullptr && origin->birth.in_response;
+  const bool brings_subject = BirthRate(subject->place) > 0.2;
+  if (intent == Intent::kChange) return {On(Verb::kUpdate, *subject)};
+  if (intent == Intent::kStore && !issues_key) return {On(Verb::kReplace, *subject)};
+  const bool is_collection =
+      operation_.qualifiers().empty() && operation_.segments().back().ends_with('s');
+  if (issues_key || steps.front()->status == 201 || (intent == Intent::kCreate && brings_subject) ||
+      (is_collection && intent == Intent::kUnclear)) {
+    return {Creation(steps)};
+  }
+  return {On(brings_subject ? Verb::kUpsert : Verb::kUpdate, *subject)};
+}
+
+std::vector<Effect> EffectOptions::Conventional(const std::vector<Step*>& steps) const {
+  const bool is_procedure = std::ranges::any_of(operation_.qualifiers(),
+                                                [](const auto& q) { return q.value.has_value(); });
+  return !slots_.empty() && InPath(slots_.front()) && !is_procedure ? ByMethod(steps)
+                                                                    : ByName(steps);
+}
+
+std::vector<Effect> EffectOptions::Plausible(const std::vector<Step*>& steps) const {
+  std::vector<Effect> effects;
+  const bool only_removes = operation_.method() == "DELETE";
+  if (!only_removes) {
+    Effect creation = Creation(steps);
+    creation.target = nullptr;
+    effects.push_back(creation);
+    for (const Value batch : Batches(corpus_.pool, steps))
+      effects.push_back({Verb::kCreate, batch, creation.kind});
+  }
+  std::vector<const Slot*> used;
+  for (const Slot& slot : slots_) {
+    const bool is_used =
+        std::ranges::any_of(steps, [&](const Step* step) { return Names(*step, slot); });
+    if (is_used && used.size() < 5) used.push_back(&slot);
+  }
+  for (const Slot* slot : used) {
+    for (const Verb verb : {Verb::kUpdate, Verb::kUpsert, Verb::kReplace, Verb::kDelete,
+                            Verb::kCascade, Verb::kUnlink, Verb::kDeletePrefix}) {
+      const Effect effect = On(verb, *slot);
+      const bool is_removal = only_removes || IntentOf(operation_) == Intent::kRemove;
+      if ((only_removes && effect.may_create()) || (verb >= Verb::kCascade && !is_removal) ||
+          (verb == Verb::kUnlink && (!is_removal || used.size() < 2)))
+        continue;
+      if (!slot->is_credential || verb == Verb::kDelete) effects.push_back(effect);
+    }
+    for (const Slot* source : used) {
+      if (source == slot || only_removes || slot->is_credential || source->is_credential ||
+          (!InPath(*slot) && slot->domain != source->domain))
+        continue;
+      for (const Verb verb : {Verb::kCopy, Verb::kMove})
+        effects.push_back({verb, slot->place, slot->domain, source->place});
+    }
+  }
+  return effects;
+}
+
+double EffectOptions::Oddness(const Effect& effect) const {
+  const auto slot = std::ranges::find(slots_, effect.target, &Slot::place);
+  if (slot == slots_.end()) return 0;
+  const bool is_parent = InPath(*slot) && (slot != slots_.begin() || !EndsInVariable(operation_));
+  // Some other operation issues these keys, so this one does not make their records.
+  const bool is_issued_elsewhere =
+      BirthRate(slot->place) == 0 && effect.may_create() && effect.source == nullptr;
+  return (is_parent && effect.verb != Verb::kUpdate && effect.verb != Verb::kUnlink ? 12 : 0) +
+         (is_issued_elsewhere ? 0.5 : 0) + (effect.source != nullptr ? 3 : 0) +
+         (NamesKey(slot->place->text) || InPath(*slot) ? 0 : 2) +
+         0.1 * static_cast<double>(slot - slots_.begin());
+}
+
+}  // namespace tracelore::state

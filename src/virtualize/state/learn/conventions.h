@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "virtualize/state/learn/domains.h"
+
+namespace tracelore::state {
+
+// The effects that one operation could have.
+class EffectOptions {
+ public:
+  EffectOptions(Corpus& corpus, std::size_t operation, const Origins& origins);
+
+  // What HTTP and the operation's name suggest for these successful steps. With few recordings,
+  // this decides.
+  std::vector<Effect> Conventional(const std::vector<Step*>& steps) const;
+  // The single effects that are worth trying.
+  std::vector<Effect> Plausible(const std::vector<Step*>& steps) const;
+  // The bits that an effect must save to be believed, on top of those for breaking convention.
+  double Oddness(const Effect& effect) const;
+
+ private:
+  double BirthRate(Value place) const;
+  // The kind of record that the operation makes up, with its key where it has one.
+  const Origin* MainOrigin() const;
+  Effect Creation(const std::vector<Step*>& steps) const;
+  Effect On(Effect::Verb verb, const Slot& slot) const;
+  std::vector<Effect> ByMethod(const std::vector<Step*>& steps) const;
+  std::vector<Effect> ByName(const std::vector<Step*>& steps) const;
+
+  Corpus& corpus_;
+  const Operation& operation_;
+  const std::vector<Slot>& slots_;
+  const std::vector<Origin>& origins_;
+};
+
+}  // namespace tracelore::state

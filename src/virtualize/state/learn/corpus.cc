@@ -1,0 +1,109 @@
+#include "virtualize/state/learn/corpus.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "traffic/message/message.h"
+#include "virtualize/operations/discovery.h"
+#include "virtualize/state/learn/operation_words.h"
+#include "virtualize/state/learn/shapes.h"
+#include "virtualize/state/store/response.h"
+
+namespace tracelore::state {
+
+Corpus::Corpus(const std::vector<Session>& recorded) {
+  Schema& schema = program.schema;
+  program.repeated = FindRepeatedElements(recorded);
+  Dialogues dialogues = ParseSessions(recorded, program.repeated);
+  schema.router = DiscoverOperations(dialogues);
+  std::set<std::string> labels;
+  for (const Operation& operation : schema.router.operations()) {
+    std::string label = Label(operation);
+    for (int number = 2; !labels.insert(label).second; ++number)
+      label = fmt::format("{}{}", Label(operation), number);
+    schema.operations.push_back({pool.String(label)});
+  }
+
+  for (auto& dialogue : dialogues) {
+    std::vector<Step>& steps = sessions.emplace_back();
+    for (Interaction& interaction : dialogue) {
+      const auto operation =
+          schema.router.Route(interaction.method(), interaction.segments, interaction.request);
+      if (!operation) continue;
+      const Exchange& exchange = *interaction.exchange;
+      Step& step =
+          steps.emplace_back(Step{.session = sessions.size() - 1, .status = interaction.status()});
+      const std::optional<GraphqlRequest> graphql = ParseGraphql(exchange.request);
+      step.selects_fields = graphql.has_value();
+      step.is_safe = graphql ? !graphql->mutates : IsSafeMethod(interaction.method());
+      step.response = ReadResponse(pool, std::move(interaction.response), graphql);
+      step.answer = ResponseLeaves(pool, step.response);
+      step.failed = IsFailure(step.status, step.response);
+      step.inquiry = ReadInquiry(pool, schema, *operation, exchange.request,
+                                 std::move(interaction.request), exchange.time);
+    }
+  }
+  by_operation.resize(schema.operations.size());
+  for (std::vector<Step>& steps : sessions) {
+    for (Step& step : steps) by_operation[step.inquiry.operation].push_back(&step);
+  }
+  CountSpread();
+}
+
+void Corpus::Count(Value value, std::uint32_t session, std::vector<std::uint32_t>& counted_in) {
+  if (value == nullptr || std::exchange(counted_in[value->loose->serial], session) == session)
+    return;
+  ++spread_[value->loose->serial];
+  for (const Value key : value->keys) Count(key, session, counted_in);
+  for (const Value item : value->items) Count(item, session, counted_in);
+}
+
+void Corpus::CountSpread() {
+  rare_limit_ = std::max<std::size_t>(1, sessions.size() / 40);
+  spread_.resize(pool.size());
+  std::vector<std::uint32_t> counted_in(pool.size());
+  for (std::uint32_t session = 0; session < sessions.size(); ++session) {
+    for (const Step& step : sessions[session]) {
+      for (const auto& [name, value] : step.inquiry.facts) Count(value, session + 1, counted_in);
+      for (const Leaf& leaf : step.inquiry.leaves) Count(leaf.value, session + 1, counted_in);
+      Count(step.response, session + 1, counted_in);
+    }
+  }
+}
+
+std::size_t Corpus::Spread(Value value) const {
+  return value->loose->serial < spread_.size() ? spread_[value->loose->serial] : 0;
+}
+
+// In a few sessions, an ordinary word can be rare by chance.
+bool Corpus::IsToken(Value value) const {
+  return value->is_text_or_number() && value->text.size() >= 4 && !value->is_small_integer() &&
+         !value->has_time() && IsRare(value) &&
+         (value->has_digit || value->looks_generated || sessions.size() > 40 ||
+          Contains(value->text, " "));
+}
+
+void Corpus::Rebind() {
+  for (std::vector<Step>& steps : sessions) {
+    for (Step& step : steps) BindInquiry(pool, program.schema, step.inquiry);
+  }
+}
+
+void Corpus::Replay() {
+  stores_.clear();
+  for (std::vector<Step>& steps : sessions) {
+    Store& store = stores_.emplace_back(pool, program.schema, MakeDeriver(program.derived),
+                                        /*keeps_all=*/true);
+    for (Step& step : steps) {
+      step.after = step.before = store.Look(pool, step.inquiry);
+      if (step.failed) continue;
+      const Outcome& outcome = program.behaviours[step.inquiry.operation].outcomes.at(step.outcome);
+      step.after = store.Apply(pool, step.inquiry, outcome.effects, step.before);
+      step.sightings = store.Observe(pool, step.inquiry, step.response, step.after);
+    }
+  }
+}
+
+}  // namespace tracelore::state

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "virtualize/state/learn/corpus.h"
+
+namespace tracelore::state {
+
+// A place at which an operation brings new keys into a session.
+struct Origin {
+  Birth birth;
+  double rate = 0;  // The share of the operation's successes that do.
+};
+using Origins = std::vector<std::vector<Origin>>;  // By operation.
+
+// Finds the slots and births of all operations, best slot first, and binds the steps to them.
+Origins FindDomains(Corpus& corpus);
+
+}  // namespace tracelore::state

@@ -1,0 +1,181 @@
+#include "virtualize/state/learn/effect_cost.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <map>
+
+#include "traffic/message/message.h"
+
+namespace tracelore::state {
+namespace {
+
+constexpr double kTokenBits = 4;
+constexpr double kRecordBits = 0.2;
+constexpr double kDuplicateBits = 2;
+constexpr std::size_t kRecentRecords = 48;
+
+// Context, then shape, packed so that sorting groups them.
+double Entropy(std::vector<std::pair<std::uint64_t, std::uint32_t>>& observations) {
+  std::ranges::sort(observations);
+  double bits = 0;
+  const auto weighted_log = [](std::size_t count) {
+    return static_cast<double>(count) * std::log2(static_cast<double>(count));
+  };
+  std::size_t context_start = 0;
+  std::size_t shape_start = 0;
+  for (std::size_t i = 1; i <= observations.size(); ++i) {
+    const bool ends_context =
+        i == observations.size() || observations[i].first != observations[i - 1].first;
+    if (ends_context || observations[i] != observations[i - 1])
+      bits -= weighted_log(i - std::exchange(shape_start, i));
+    if (ends_context) bits += weighted_log(i - std::exchange(context_start, i));
+  }
+  return bits;
+}
+
+}  // namespace
+
+EffectCost::EffectCost(Corpus& corpus)
+    : corpus_(corpus), seeded_(corpus.program.schema), digests_(corpus.sessions.size()) {}
+
+void EffectCost::Prepare(const std::vector<Step>& steps, std::vector<Digest>& digests) const {
+  absl::flat_hash_set<Value> seen;
+  for (const Step& step : std::span(steps).first(std::min(steps.size(), kMaxTriedSteps))) {
+    Digest& digest = digests.emplace_back();
+    const auto bring = [&](const Leaf& leaf, std::string_view side) {
+      digest.brought.push_back(
+          {corpus_.pool.String(std::string(side) + LastName(leaf.place->text)), leaf});
+    };
+    for (const auto& [name, value] : step.inquiry.facts) {
+      if (std::ranges::count(name->text, '.') == 1 && name->text.find('|') == std::string::npos)
+        digest.asked = digest.asked * 31 + name->serial;
+    }
+    std::map<int, Need> needs;
+    for (const Leaf& leaf : step.answer) {
+      if (!corpus_.IsToken(leaf.value) ||
+          std::ranges::count(step.inquiry.leaves, leaf.value, &Leaf::value) > 0)
+        continue;
+      if (seen.contains(leaf.value)) {
+        Need& need = needs[leaf.element != nullptr ? leaf.index : -1];
+        if (std::ranges::count(need.tokens, leaf.value) == 0) need.tokens.push_back(leaf.value);
+        need.is_item = leaf.element != nullptr && need.tokens.size() > 1;
+      } else if (!step.is_safe && !step.failed && leaf.value->looks_generated) {
+        // A write earns credit only for what is new, or a read would win by storing its answer.
+        bring(leaf, "answered ");
+      }
+    }
+    for (auto& [index, need] : needs) digest.needs.push_back(std::move(need));
+    for (const Leaf& leaf : step.inquiry.leaves) {
+      if (corpus_.IsToken(leaf.value) && !step.is_safe && !step.failed) bring(leaf, "");
+    }
+    for (const Token& token : digest.brought) seen.insert(token.leaf.value);
+  }
+}
+
+double EffectCost::Unexplained(const Digest& digest, RecordId subject,
+                               const Directory& directory) const {
+  double bits = 0;
+  absl::InlinedVector<RecordId, 8> taken;
+  const auto end = static_cast<RecordId>(directory.size());
+  for (const Need& need : digest.needs) {
+    const auto size = static_cast<double>(need.tokens.size());
+    std::pair<double, RecordId> best(size, kNoRecord);
+    for (RecordId id = std::max<std::size_t>(seeded_.size(),
+                                             end - std::min<std::size_t>(end, kRecentRecords));
+         id < end; ++id) {
+      if (std::ranges::count(taken, id) > 0) continue;
+      const Holdings& held = holdings_[id];
+      double lacking = directory[id].alive ? 0 : 0.3;
+      if (subject != kNoRecord && id != subject && !need.is_item) lacking += 0.2;
+      for (const Value token : need.tokens) {
+        if (std::ranges::count(held.current, token, &std::pair<Value, Value>::second) > 0) continue;
+        lacking += std::ranges::count(held.past, token) > 0 ? 0.6 : 1;
+      }
+      best = std::min(best, {lacking, id});
+    }
+    if (subject < seeded_.size()) {
+      const auto lacks = [&](Value token) {
+        return std::ranges::count(holdings_[subject].current, token,
+                                  &std::pair<Value, Value>::second) == 0;
+      };
+      best.first =
+          std::min(best.first, static_cast<double>(std::ranges::count_if(need.tokens, lacks)));
+    }
+    bits += kTokenBits * best.first;
+    if (need.is_item) taken.push_back(best.second);
+  }
+  return bits;
+}
+
+void EffectCost::Hold(const Digest& digest, const Change& change) {
+  if (change.type >= Change::Type::kUnlinked) return;
+  Holdings& held = holdings_[change.record];
+  const auto is_own = [&](const Token& token) { return Describes(token.leaf, change); };
+  auto& current = held.current;
+  const auto outdated =
+      std::stable_partition(current.begin(), current.end(), [&](const auto& entry) {
+        const bool is_answer = entry.first->text.starts_with("answered ");
+        if (change.type == Change::Type::kReplaced && !is_answer) return false;
+        // Arguments that go by position mean something else in each operation.
+        return entry.first->text.ends_with("params") ||
+               std::ranges::none_of(digest.brought, [&](const Token& token) {
+                 return token.name == entry.first && is_own(token);
+               });
+      });
+  for (auto entry = outdated; entry != current.end() && held.past.size() < 64; ++entry)
+    held.past.push_back(entry->second);
+  current.erase(outdated, current.end());
+  if (change.source != kNoRecord && change.source != change.record)
+    current = holdings_[change.source].current;
+  for (const Token& token : digest.brought) {
+    if (is_own(token) && current.size() < 64) current.emplace_back(token.name, token.leaf.value);
+  }
+}
+
+double EffectCost::Of(const std::vector<std::size_t>& sessions, const EffectsOf& effects_of) {
+  double bits = 0;
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> observations;
+  std::vector<Change> changes;
+  for (const std::size_t session : sessions) {
+    const std::vector<Step>& steps = corpus_.sessions[session];
+    if (digests_[session].empty()) Prepare(steps, digests_[session]);
+    Directory directory = seeded_;
+    holdings_.assign(directory.size(), {});
+    for (std::size_t i = 0; i < digests_[session].size(); ++i) {
+      const Step& step = steps[i];
+      const Digest& digest = digests_[session][i];
+      const std::vector<Slot>& slots =
+          corpus_.program.schema.operations[step.inquiry.operation].slots;
+      RecordId subject = kNoRecord;
+      for (const Reference& reference : step.inquiry.references) {
+        const RecordId named = directory.Find(reference);
+        if (reference.slot == slots.data()) subject = named;
+        const bool alive = named != kNoRecord && directory[named].alive;
+        const std::uint64_t context = ((digest.asked * 1021 + step.inquiry.operation) * 17 +
+                                       (reference.slot - slots.data())) *
+                                          2 +
+                                      (alive ? 1 : 0);
+        observations.emplace_back(context, step.shape->serial);
+      }
+      bits += Unexplained(digest, subject, directory);
+      if (step.failed || step.is_safe) continue;
+      changes.clear();
+      for (const Effect& effect : effects_of(step))
+        directory.Apply(corpus_.pool, effect, step.inquiry, changes);
+      directory.AdoptKeys(step.inquiry, step.inquiry.leaves, false, changes);
+      directory.AdoptKeys(step.inquiry, step.answer, true, changes);
+      holdings_.resize(directory.size());
+      for (const Change& change : changes) Hold(digest, change);
+    }
+    for (auto id = static_cast<RecordId>(seeded_.size()); id < directory.size(); ++id) {
+      const Directory::Entry& entry = directory[id];
+      const auto* key = std::ranges::find(entry.keys, entry.kind, &Directory::Key::domain);
+      const bool is_shadowed =
+          entry.alive && key != entry.keys.end() && directory.Find(*key, entry.scope, true) != id;
+      bits += kRecordBits + (is_shadowed ? kDuplicateBits : 0);
+    }
+  }
+  return bits + Entropy(observations);
+}
+
+}  // namespace tracelore::state

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <vector>
+
+#include "virtualize/state/learn/corpus.h"
+
+namespace tracelore::state {
+
+// How many bits of the recordings a choice of effects leaves unexplained:
+//   - the entropy of each response's shape, given which of the records that it names are alive;
+//   - for each token that a response repeats, unless one record holds all of them;
+//   - a little for each record, and more for two live records with one key.
+class EffectCost {
+ public:
+  using EffectsOf = std::function<const std::vector<Effect>&(const Step&)>;
+
+  explicit EffectCost(Corpus& corpus);
+
+  double Of(const std::vector<std::size_t>& sessions, const EffectsOf& effects_of);
+
+ private:
+  struct Token {
+    Value name;
+    Leaf leaf;
+  };
+  struct Need {
+    bool is_item = false;
+    std::vector<Value> tokens;
+  };
+  struct Digest {
+    std::vector<Token> brought;
+    std::vector<Need> needs;
+    std::size_t asked = 0;  // Stands for the names of the request's fields.
+  };
+  struct Holdings {
+    absl::InlinedVector<std::pair<Value, Value>, 8> current;
+    absl::InlinedVector<Value, 4> past;
+  };
+
+  void Prepare(const std::vector<Step>& steps, std::vector<Digest>& digests) const;
+  double Unexplained(const Digest& digest, RecordId subject, const Directory& directory) const;
+  void Hold(const Digest& digest, const Change& change);
+
+  Corpus& corpus_;
+  Directory seeded_;
+  std::vector<std::vector<Digest>> digests_;
+  std::vector<Holdings> holdings_;
+};
+
+// Only the start of a long session is tried.
+constexpr std::size_t kMaxTriedSteps = 400;
+
+}  // namespace tracelore::state

@@ -1,0 +1,88 @@
+#include "virtualize/state/learn/operation_words.h"
+
+#include "base/text.h"
+#include "virtualize/state/values/fields.h"
+
+namespace tracelore::state {
+namespace {
+
+Intent IntentOfWord(const std::string& word) {
+  if (IsOneOf(word, {"get",      "list",  "find",   "search", "query", "read", "fetch", "show",
+                     "describe", "tell",  "lookup", "count",  "info",  "view", "check", "exists",
+                     "all",      "range", "scan",   "select", "has",   "is"})) {
+    return Intent::kRead;
+  }
+  if (IsOneOf(word, {"create", "new", "add", "insert", "register", "login", "signin", "signup",
+                     "grant", "make"}))
+    return Intent::kCreate;
+  if (IsOneOf(word, {"put", "save", "store", "upsert", "write", "replace"})) return Intent::kStore;
+  if (IsOneOf(word, {"update", "set", "edit", "change", "patch", "modify", "rename", "cancel",
+                     "move", "mark"}))
+    return Intent::kChange;
+  if (IsOneOf(word, {"logout", "signout", "logoff"})) return Intent::kSignOut;
+  const bool removes = word.starts_with("delete") || word.starts_with("remove") ||
+                       IsOneOf(word, {"del", "destroy", "revoke", "drop", "purge", "deregister",
+                                      "unregister", "erase"});
+  return removes ? Intent::kRemove : Intent::kUnclear;
+}
+
+// The name of the procedure, or else the last segment that is a word.
+std::vector<std::string> OwnWords(const Operation& operation) {
+  for (const Operation::Qualifier& qualifier : operation.qualifiers()) {
+    if (qualifier.steps.front() != "query" || qualifier.value)
+      return Words(qualifier.value.value_or(qualifier.steps.back()));
+  }
+  const std::vector<std::string>& segments = operation.segments();
+  const auto word = std::find_if(
+      segments.rbegin(), segments.rend(),
+      [](const std::string& segment) { return !segment.empty() && !segment.starts_with('{'); });
+  if (word == segments.rend()) return {};
+  std::vector<std::string> words = Words(*word);
+  // As in /lease/grant, where the noun has a segment of its own.
+  if (words.size() == 1 && IntentOfWord(words[0]) != Intent::kUnclear &&
+      word + 1 != segments.rend()) {
+    for (const std::string& noun : Words(*(word + 1))) words.push_back(noun);
+  }
+  return words;
+}
+
+}  // namespace
+
+Intent IntentOf(const Operation& operation) {
+  for (const std::string& word : OwnWords(operation)) {
+    if (IntentOfWord(word) != Intent::kUnclear) return IntentOfWord(word);
+  }
+  return Intent::kUnclear;
+}
+
+std::vector<std::string> Nouns(const Operation& operation) {
+  std::vector<std::string> nouns;
+  for (const std::string& word : OwnWords(operation)) {
+    if (IntentOfWord(word) == Intent::kUnclear &&
+        !IsOneOf(word, {"by", "id", "to", "request", "one", "pk"}))
+      nouns.push_back(Referent(word));
+  }
+  return nouns;
+}
+
+bool EndsInVariable(const Operation& operation) {
+  const std::vector<std::string>& segments = operation.segments();
+  return segments[segments.size() - (segments.size() > 1 && segments.back().empty() ? 2 : 1)]
+      .starts_with('{');
+}
+
+std::string Label(const Operation& operation) {
+  std::vector<std::string> words = OwnWords(operation);
+  if (EndsInVariable(operation) && !words.empty()) words.back() = Referent(words.back());
+  if (operation.method() != "POST" ||
+      (operation.qualifiers().empty() && IntentOf(operation) == Intent::kUnclear)) {
+    words.insert(words.begin(), Lower(operation.method()));
+  }
+  for (const Operation::Qualifier& qualifier : operation.qualifiers()) {
+    if (qualifier.steps.front() == "query" && !qualifier.value)
+      words.push_back(Normalised(qualifier.steps.back()));
+  }
+  return words.empty() ? "post" : Join(words, "_");
+}
+
+}  // namespace tracelore::state

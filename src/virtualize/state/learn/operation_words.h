@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "virtualize/operations/operation.h"
+
+// What the name of an operation says about it.
+namespace tracelore::state {
+
+enum class Intent : std::uint8_t { kUnclear, kRead, kCreate, kStore, kChange, kRemove, kSignOut };
+
+// From the verb in a procedure's name or in the last segment of the path.
+Intent IntentOf(const Operation& operation);
+
+// The things that it is about, in the singular: "order" and "line" for addOrderLine.
+std::vector<std::string> Nouns(const Operation& operation);
+
+bool EndsInVariable(const Operation& operation);
+
+// "post_cart_items", "queue_pause".
+std::string Label(const Operation& operation);
+
+}  // namespace tracelore::state

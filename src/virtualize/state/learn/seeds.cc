@@ -1,0 +1,255 @@
+// An object shows a record of some kind if one of its fields holds that kind's key: the key that
+// the request asked for, or a key that later requests use. Objects with much the same fields
+// elsewhere show that kind too.
+#include "virtualize/state/learn/seeds.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <map>
+
+#include "base/text.h"
+#include "virtualize/state/learn/operation_words.h"
+
+namespace tracelore::state {
+namespace {
+
+constexpr std::size_t kMaxSeeds = 5000;
+// What a session shows after writing to a record says little about its first state.
+constexpr double kTouchedVote = 0.001;
+
+void Visit(Pool& pool, Value node, Value place, const std::function<void(Value, Value)>& visit) {
+  if (node->is_object()) visit(place, node);
+  for (std::size_t i = 0; i < node->items.size(); ++i) {
+    if (!node->items[i]->is_container()) continue;
+    Visit(pool, node->items[i],
+          node->is_object() ? pool.Dotted(place, node->keys[i]) : ElementPlace(pool, place, i),
+          visit);
+  }
+}
+
+struct KeyField {
+  Value domain = nullptr;
+  Value name = nullptr;
+};
+
+struct ObjectSite {
+  std::set<Value, BySerial> names;
+  std::map<Value, std::size_t, BySerial> asked;  // By domain.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<KeyField, std::size_t>> echoes;
+  KeyField key;
+};
+
+struct Ballot {
+  Seed seed;
+  double position = 0;
+  std::set<std::size_t> sessions;
+  std::vector<Value> names;
+  std::map<Value, std::map<Value, double, BySerial>, BySerial> votes;
+};
+
+class SeedFinder {
+ public:
+  SeedFinder(Corpus& corpus, const Origins& origins)
+      : corpus_(corpus), origins_(origins), pool_(corpus.pool) {}
+
+  void Find() {
+    for (const std::vector<Step>& steps : corpus_.sessions) {
+      for (const Step& step : steps) {
+        if (!step.failed)
+          ForEachObject(pool_, step.response,
+                        [&](Value place, Value object) { Survey(step, place, object); });
+      }
+    }
+    for (auto& [where, site] : sites_)
+      site.key = OwnKeyField(where.first, places_[where.second], site);
+    for (auto& [where, site] : sites_) {
+      for (const auto& [other_place, other] : sites_) {
+        const bool alike = other.key.name != nullptr && site.names.contains(other.key.name) &&
+                           Overlap(site.names, other.names) >= 0.6;
+        if (site.key.name == nullptr && alike) site.key = other.key;
+      }
+    }
+    for (const std::vector<Step>& steps : corpus_.sessions) Collect(steps);
+    Publish();
+  }
+
+ private:
+  ObjectSite& SiteOf(const Step& step, Value place) {
+    places_[place->serial] = place;
+    return sites_[{step.inquiry.operation, place->serial}];
+  }
+
+  void Survey(const Step& step, Value place, Value object) {
+    ObjectSite& site = SiteOf(step, place);
+    if (site.names.size() < 300) site.names.insert(object->keys.begin(), object->keys.end());
+    for (const Reference& reference : step.inquiry.references) {
+      const Value domain = reference.slot->domain;
+      ++site.asked[domain];
+      for (std::size_t i = 0; i < object->keys.size(); ++i) {
+        if (object->items[i]->loose != reference.leaf.value->loose) continue;
+        auto& echo = site.echoes[{domain->serial, object->keys[i]->serial}];
+        echo = {{domain, object->keys[i]}, echo.second + 1};
+      }
+    }
+  }
+
+  // A field such as cartId, beside an id of the object's own, is the key of another record.
+  static bool IsForeign(Value name, const ObjectSite& site) {
+    const auto is_own_id = [](Value other) {
+      return NamesId(other->text) && Referent(other->text).empty();
+    };
+    return NamesId(name->text) && !is_own_id(name) && std::ranges::any_of(site.names, is_own_id);
+  }
+
+  KeyField OwnKeyField(std::size_t operation, Value place, const ObjectSite& site) const {
+    if (site.names.size() < 2) return {};
+    const OperationSchema& schema = corpus_.program.schema.operations[operation];
+    for (const Origin& origin : origins_[operation]) {
+      for (const Value name : site.names) {
+        const bool is_here =
+            origin.birth.in_response && origin.birth.place == pool_.Dotted(place, name);
+        if (is_here && NamesKey(name->text) && !IsForeign(name, site))
+          return {origin.birth.domain, name};
+      }
+    }
+    std::pair<std::size_t, KeyField> best;
+    for (const auto& [order, echo] : site.echoes) {
+      const auto& [field, count] = echo;
+      const bool is_subject = field.domain == schema.slots.front().domain;
+      const bool is_filter =
+          !NamesKey(field.name->text) && !schema.slots.front().place->text.starts_with("path.");
+      if (5 * count < 4 * site.asked.at(field.domain) || is_filter || IsForeign(field.name, site))
+        continue;
+      if (!is_subject && Contains(place->text, "*") && NamesId(field.name->text)) continue;
+      const std::size_t merit =
+          4 * count + (is_subject ? 2 : 0) + (NamesKey(field.name->text) ? 1 : 0);
+      if (merit > best.first) best = {merit, field};
+    }
+    return best.second;
+  }
+
+  void Collect(const std::vector<Step>& steps) {
+    absl::flat_hash_set<std::pair<Value, Value>> made;
+    absl::flat_hash_set<std::pair<Value, Value>> touched;
+    absl::flat_hash_set<Value> written;
+    for (const Step& step : steps) {
+      if (step.failed) continue;
+      if (!step.is_safe) NoteWrite(step, made, touched, written);
+      double position = 0;
+      ForEachObject(pool_, step.response, [&](Value place, Value object) {
+        const KeyField field = SiteOf(step, place).key;
+        const Value key = field.name != nullptr ? object->Member(field.name->text) : nullptr;
+        if (key == nullptr || !key->is_text_or_number() ||
+            made.contains({field.domain, key->loose}))
+          return;
+        const bool is_touched = touched.contains({field.domain, key->loose});
+        if (!is_touched &&
+            std::ranges::any_of(object->items, [&](Value item) { return written.contains(item); }))
+          return;
+        Vote(step, {field.domain, key->loose, object, ScopeOf(step, field.domain)}, position++,
+             is_touched ? kTouchedVote : 1);
+      });
+    }
+  }
+
+  template <typename Keys>
+  void NoteWrite(const Step& step, Keys& made, Keys& touched,
+                 absl::flat_hash_set<Value>& written) const {
+    const Operation& operation = corpus_.program.schema.router.operations()[step.inquiry.operation];
+    const bool may_read = IntentOf(operation) == Intent::kRead;
+    for (const Leaf& leaf : step.inquiry.leaves) {
+      if (corpus_.IsToken(leaf.value) && !may_read) written.insert(leaf.value);
+    }
+    for (const Reference& reference : step.inquiry.references) {
+      const Value key = reference.leaf.value->loose;
+      const bool chosen_here =
+          corpus_.IsToken(key) && !key->looks_generated && corpus_.sessions.size() > 1;
+      if (!may_read)
+        (chosen_here ||
+                 (step.status == 201 && reference.path != nullptr && EndsInVariable(operation))
+             ? made
+             : touched)
+            .emplace(reference.slot->domain, key);
+    }
+    for (const Origin& origin : origins_[step.inquiry.operation]) {
+      const bool brings_keys = origin.birth.in_response
+                                   ? !may_read
+                                   : IntentOf(operation) == Intent::kCreate || step.status == 201;
+      for (const Leaf& leaf : origin.birth.in_response ? step.answer : step.inquiry.leaves) {
+        const bool is_shared =
+            corpus_.Spread(leaf.value) > 1 && !origin.birth.in_response && origin.rate < 0.9;
+        if (leaf.place == origin.birth.place && brings_keys && !is_shared)
+          made.emplace(origin.birth.domain, leaf.value->loose);
+      }
+    }
+  }
+
+  static Value ScopeOf(const Step& step, Value domain) {
+    for (const Reference& reference : step.inquiry.references) {
+      if (reference.in_path && reference.slot->domain == domain) return reference.scope;
+    }
+    return nullptr;
+  }
+
+  void Vote(const Step& step, const Seed& seen, double position, double weight) {
+    if (ballots_.size() >= kMaxSeeds) return;
+    Ballot& ballot = ballots_[{seen.kind->serial, seen.key->serial}];
+    if (ballot.seed.kind == nullptr) ballot.seed = seen;
+    ballot.position = std::max(ballot.position, position);
+    ballot.sessions.insert(step.session);
+    for (std::size_t i = 0; i < seen.fields->keys.size(); ++i) {
+      const Value name = seen.fields->keys[i];
+      if (!ballot.votes.contains(name)) ballot.names.push_back(name);
+      ballot.votes[name][seen.fields->items[i]] += weight;
+    }
+  }
+
+  void Publish() {
+    std::vector<const Ballot*> elected;
+    for (const auto& [identity, ballot] : ballots_) {
+      // Among many sessions, a record that one alone sees was made in a way that went unnoticed.
+      if (ballot.sessions.size() > 1 || corpus_.sessions.size() < 8 ||
+          ballot.seed.key->is_small_integer())
+        elected.push_back(&ballot);
+    }
+    std::ranges::stable_sort(elected, {}, [](const Ballot* ballot) {
+      const Seed& seed = ballot->seed;
+      return std::pair(seed.kind->serial,
+                       seed.key->has_number() ? seed.key->number : ballot->position);
+    });
+    for (const Ballot* ballot : elected) {
+      std::vector<Value> values;
+      for (const Value name : ballot->names) {
+        values.push_back(std::ranges::max_element(ballot->votes.at(name), {}, [](const auto& vote) {
+                           return vote.second;
+                         })->first);
+      }
+      Seed& seed = corpus_.program.schema.seeds.emplace_back(ballot->seed);
+      seed.fields = pool_.Object(ballot->names, std::move(values));
+    }
+  }
+
+  Corpus& corpus_;
+  const Origins& origins_;
+  Pool& pool_;
+  std::map<std::pair<std::size_t, std::uint32_t>, ObjectSite> sites_;
+  std::map<std::uint32_t, Value> places_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Ballot> ballots_;
+};
+
+}  // namespace
+
+void ForEachObject(Pool& pool, Value response,
+                   const std::function<void(Value place, Value object)>& visit) {
+  if (const Value body = BodyOf(response)) Visit(pool, body, response->keys.front(), visit);
+}
+
+double Overlap(const std::set<Value, BySerial>& a, const std::set<Value, BySerial>& b) {
+  const auto shared =
+      static_cast<double>(std::ranges::count_if(a, [&](Value name) { return b.contains(name); }));
+  return shared / std::max(1.0, static_cast<double>(a.size() + b.size()) - shared);
+}
+
+void FindSeeds(Corpus& corpus, const Origins& origins) { SeedFinder(corpus, origins).Find(); }
+
+}  // namespace tracelore::state

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <vector>
+
+#include "base/http.h"
+#include "virtualize/state/program/node.h"
+
+namespace tracelore::state {
+
+// The value of a variable in a scene, other than out.*.
+Value ReadVariable(Pool& pool, const Scene& scene, const Variable& variable);
+
+// Records what was made at `path`, so that later members can read it as out.PATH.
+void Emit(Pool& pool, Value path, Value value, Facts& out);
+// Where a query leaves the number of records that it had before paging.
+Value TotalPath(Pool& pool, Value path);
+
+// Orders by sort keys, of which descending(x) is one. Equal keys keep their order.
+void SortByKey(std::vector<std::pair<Value, const Record*>>& records);
+// Keeps one page.
+template <typename Item>
+void KeepWindow(Value skip, Value limit, std::vector<Item>& items) {
+  const auto count = [&](Value number) {
+    return static_cast<std::ptrdiff_t>(
+        std::clamp(number->number, 0.0, static_cast<double>(items.size())));
+  };
+  if (skip != nullptr && skip->has_number())
+    items.erase(items.begin(), items.begin() + count(skip));
+  if (limit != nullptr && limit->has_number() && limit->number >= 0) items.resize(count(limit));
+}
+
+// Runs the programs of one response.
+class Interpreter {
+ public:
+  Interpreter(Machine machine, const Views& views) : machine_(machine), views_(views) {}
+
+  // Undefined if the node leaves its place empty.
+  Value Run(const Node& node, const Scene& scene);
+
+  // Whether something was made by a program that is often wrong.
+  bool guessed() const { return guessed_; }
+  // From now on, notes the expression behind each field.
+  void Explain(std::vector<Field>* provenance) { provenance_ = provenance; }
+
+ private:
+  struct Frame {
+    const Scene& scene;
+    const Scene& root;
+    Facts out;
+  };
+
+  Value Compute(const Expr& expr, const Frame& frame);
+  Value Make(const Node& node, Frame& frame, Value path);
+  Value MakeIn(const Node& node, const Scene& scene, const Frame& around, std::string_view step);
+  Value MakeObject(const Node& node, Frame& frame, Value path);
+  Value MakeArray(const Node& node, Frame& frame, Value path);
+  Value MakeQuery(const Node& node, Frame& frame, Value path);
+  Value MakeMap(const Node& node, const Frame& frame);
+  Value MakeView(const Node& node, const Frame& frame);
+  Value Reshape(const Node& node, Value made, const Frame& frame);
+
+  Machine machine_;
+  const Views& views_;
+  bool guessed_ = false;
+  std::vector<std::pair<const Node*, RecordId>> open_views_;
+  std::vector<Field>* provenance_ = nullptr;
+  std::vector<std::string> steps_;
+};
+
+// The member names that a projection such as ["id", "name"] or "id,name" asks for.
+std::vector<std::string> ProjectedNames(Value projection);
+
+}  // namespace tracelore::state

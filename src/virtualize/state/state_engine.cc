@@ -1,0 +1,42 @@
+// The state engine learns a program over a store of records:
+//   response    = program(request, state)
+//   state after = effect(request, response, state before)
+// The effect reads the response, so the same update runs on recorded and on generated traffic, and
+// every recorded response becomes a supervised example. docs/state-engine.md tells the rest.
+#include "traffic/session_lines.h"
+#include "virtualize/engine.h"
+#include "virtualize/state/learn/derived.h"
+#include "virtualize/state/learn/effects.h"
+#include "virtualize/state/learn/outcomes.h"
+#include "virtualize/state/learn/seeds.h"
+#include "virtualize/state/learn/shapes.h"
+#include "virtualize/state/state_model.h"
+
+namespace tracelore {
+namespace state {
+namespace {
+
+void Learn(const std::vector<Session>& sessions, const EngineOptions& /*options*/,
+           ModelFile& file) {
+  Corpus corpus(sessions);
+  FindShapes(corpus);
+  const Origins origins = FindDomains(corpus);
+  FindSeeds(corpus, origins);
+  FindEffects(corpus, origins);
+  corpus.Replay();
+  LearnDerivedFacts(corpus);
+  if (!corpus.program.derived.empty()) corpus.Replay();
+  Synthesis synthesis(corpus);
+  LearnBehaviours(corpus, synthesis);
+
+  file.program = ToTree(corpus.program);
+  file.bulk = ToSessionLines(sessions);
+  file.program.Add("recorded", BulkDigest(file.bulk));
+}
+
+}  // namespace
+}  // namespace state
+
+const Engine kStateEngine{"state", state::Learn, state::Load};
+
+}  // namespace tracelore

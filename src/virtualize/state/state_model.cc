@@ -1,0 +1,209 @@
+#include "virtualize/state/state_model.h"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <set>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/url.h"
+#include "traffic/message/message.h"
+#include "virtualize/state/cassette.h"
+#include "virtualize/state/learn/shapes.h"
+#include "virtualize/state/program/interpreter.h"
+#include "virtualize/state/program/program.h"
+#include "virtualize/state/store/response.h"
+#include "virtualize/unknown_request.h"
+
+namespace tracelore::state {
+namespace {
+
+struct Service {
+  explicit Service(std::vector<std::string> bulk) : cassettes(std::move(bulk)) {}
+
+  Pool pool;
+  Program program;
+  Cassettes cassettes;
+  std::vector<bool> edited;  // By operation.
+};
+
+// A session and its clones share their values.
+struct SharedPool {
+  explicit SharedPool(const Pool& parent) : pool(&parent) {}
+
+  std::mutex mutex;
+  Pool pool;
+};
+
+bool IsEdited(const Node& root, const Views& views, std::set<std::string>& visited) {
+  return AnyNode(root, [&](const Node& node) {
+    const bool opens_view = node.form == Node::Form::kView && visited.insert(node.name).second;
+    return node.edited || (opens_view && IsEdited(*views.at(node.name), views, visited));
+  });
+}
+
+class StateSession final : public ModelSession {
+ public:
+  StateSession(const Service& service, std::uint64_t seed)
+      : service_(service),
+        program_(service.program),
+        values_(std::make_shared<SharedPool>(service.pool)),
+        store_(values_->pool, program_.schema, MakeDeriver(program_.derived), /*keeps_all=*/false),
+        playhead_(service.cassettes),
+        generator_{std::mt19937_64(seed)} {}
+
+  Answer Respond(const tracelore::Call& call) override {
+    const Router& router = program_.schema.router;
+    Tree tree = RequestTree(call.request, program_.repeated);
+    const auto operation =
+        router.Route(call.request.method, PathSegments(call.request.path()), tree);
+    if (!operation)
+      return AnswerUnknown(call.request, "no such operation was recorded", router.Names());
+
+    const std::lock_guard lock(values_->mutex);
+    Pool& pool = values_->pool;
+    const std::uint32_t size_before = pool.size();
+    Inquiry inquiry =
+        ReadInquiry(pool, program_.schema, *operation, call.request, std::move(tree), call.now);
+    BindInquiry(pool, program_.schema, inquiry);
+    if (service_.edited[*operation]) playhead_.Leave();
+    std::optional<Response> recorded = playhead_.Play(call.request, call.now);
+    Answer answer =
+        recorded ? Follow(call, inquiry, std::move(*recorded)) : Generate(call, inquiry);
+    // Reads must not use up memory.
+    if (!store_.changed()) pool.Truncate(size_before);
+    return answer;
+  }
+
+  std::unique_ptr<ModelSession> Clone() const override {
+    return std::make_unique<StateSession>(*this);
+  }
+
+ private:
+  const Outcome* Choose(const Inquiry& inquiry, const Scene& before,
+                        Interpreter& interpreter) const {
+    const Behaviour& behaviour = program_.behaviours[inquiry.operation];
+    const Value name = interpreter.Run(*behaviour.outcome, before);
+    for (const Outcomes* outcomes : {&behaviour.outcomes, &program_.failures}) {
+      const auto found = name != nullptr ? outcomes->find(name->text) : outcomes->end();
+      if (found != outcomes->end()) return &found->second;
+    }
+    return nullptr;
+  }
+
+  // Keeps the store in step with a recorded answer, for when the client leaves the recording.
+  Answer Follow(const tracelore::Call& call, const Inquiry& inquiry, Response recorded) {
+    Pool& pool = values_->pool;
+    const Scene before = store_.Look(pool, inquiry);
+    const Value response =
+        ReadResponse(pool, ResponseTree(recorded, program_.repeated), ParseGraphql(call.request));
+    Interpreter interpreter({pool, &generator_}, program_.views);
+    const Outcome* outcome = Choose(inquiry, before, interpreter);
+    for (const auto& [name, other] : program_.behaviours[inquiry.operation].outcomes) {
+      const bool fits =
+          outcome != nullptr && !outcome->failed && outcome->status == recorded.status;
+      if (!fits && other.status == recorded.status) outcome = &other;
+    }
+    if (outcome != nullptr && !IsFailure(recorded.status, response)) {
+      store_.Observe(pool, inquiry, response,
+                     store_.Apply(pool, inquiry, outcome->effects, before));
+    }
+    Answer answer{std::move(recorded), Basis::kRecorded};
+    if (call.explain) answer.provenance.push_back({"", "the recording"});
+    return answer;
+  }
+
+  // A body of another format than all recorded ones would be stored as nonsense.
+  bool IsUnreadable(const Inquiry& inquiry) const {
+    const std::vector<Value>& required = program_.schema.operations[inquiry.operation].required;
+    return !required.empty() && !Contains(required.front()->text, ".") &&
+           inquiry.facts.Get(required.front()) == nullptr;
+  }
+
+  Answer Generate(const tracelore::Call& call, const Inquiry& inquiry) {
+    Pool& pool = values_->pool;
+    const Router& router = program_.schema.router;
+    const std::vector<std::string> own_name = {router.operations()[inquiry.operation].name()};
+    Interpreter interpreter({pool, &generator_}, program_.views);
+    const Scene before = store_.Look(pool, inquiry);
+    const Outcome* outcome = Choose(inquiry, before, interpreter);
+    if (outcome == nullptr) {
+      return AnswerUnknown(call.request,
+                           "the recordings do not show this case, such as a record that is missing",
+                           own_name);
+    }
+    if (!outcome->failed && !outcome->effects.empty() && IsUnreadable(inquiry)) {
+      return AnswerUnknown(call.request, "the body is not in the format that was recorded",
+                           own_name);
+    }
+    Answer answer;
+    if (call.explain) interpreter.Explain(&answer.provenance);
+    const Scene after = store_.Apply(pool, inquiry, outcome->effects, before);
+    const Value response = interpreter.Run(*outcome->response, after);
+    if (!outcome->failed && response != nullptr && response->is_object())
+      store_.Observe(pool, inquiry, response, after);
+    bool complete = true;
+    answer.response =
+        WriteResponse(outcome->status, response, ParseGraphql(call.request), complete);
+    answer.basis = interpreter.guessed() || !complete ? Basis::kGuessed : Basis::kLearned;
+    return answer;
+  }
+
+  const Service& service_;
+  const Program& program_;
+  std::shared_ptr<SharedPool> values_;
+  Store store_;
+  Playhead playhead_;
+  Generator generator_;
+};
+
+class StateModel final : public Model {
+ public:
+  explicit StateModel(std::unique_ptr<Service> service) : service_(std::move(service)) {}
+
+  std::unique_ptr<ModelSession> Open(std::uint64_t seed) const override {
+    return std::make_unique<StateSession>(*service_, seed);
+  }
+
+ private:
+  std::unique_ptr<const Service> service_;
+};
+
+}  // namespace
+
+std::string BulkDigest(const std::vector<std::string>& bulk) {
+  std::string digests;
+  for (const std::string& line : bulk) digests += Md5(Trim(line));
+  return "md5-" + Md5(digests);
+}
+
+StatusOr<std::unique_ptr<Model>> Load(const ModelFile& file) {
+  if (file.program["recorded"].text() != BulkDigest(file.bulk)) {
+    return BadInput(AtLine(file.name, file.bulk_line),
+                    "the recorded exchanges from here on are damaged", "learn the model again");
+  }
+  auto service = std::make_unique<Service>(file.bulk);
+  ASSIGN_OR_RETURN(service->program, ReadProgram(service->pool, file));
+  const Program& program = service->program;
+  const auto is_edited = [&](const NodePtr& node) {
+    std::set<std::string> visited;
+    return IsEdited(*node, program.views, visited);
+  };
+  const auto has_edit = [&](const Outcomes& outcomes) {
+    return std::ranges::any_of(outcomes, [&](const auto& entry) {
+      return entry.second.edited || is_edited(entry.second.response);
+    });
+  };
+  // An edit must win over the recording. These parts can show in any operation.
+  const bool all_edited = has_edit(program.failures) ||
+                          ModelFile::HasOverride(file.program["seeds"]) ||
+                          ModelFile::HasOverride(file.program["derived"]);
+  for (const Behaviour& behaviour : program.behaviours) {
+    service->edited.push_back(all_edited || is_edited(behaviour.outcome) ||
+                              has_edit(behaviour.outcomes));
+  }
+  return std::make_unique<StateModel>(std::move(service));
+}
+
+}  // namespace tracelore::state

@@ -1,0 +1,211 @@
+#include "virtualize/state/store/directory.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace tracelore::state {
+namespace {
+
+using Verb = Effect::Verb;
+
+// Of the records that have had one key, only the latest are considered.
+constexpr std::size_t kMaxHolders = 64;
+
+// A comment made under /repos/a/issues/1 may be addressed under /repos/a.
+bool Compatible(Value a, Value b) {
+  if (a == nullptr || b == nullptr) return true;
+  const auto [own, other] = std::ranges::mismatch(a->items, b->items);
+  return own == a->items.end() || other == b->items.end();
+}
+
+}  // namespace
+
+Directory::Directory(const Schema& schema) : schema_(&schema) {
+  for (const Seed& seed : schema.seeds) {
+    entries_.push_back({seed.kind, seed.scope});
+    SetKey(static_cast<RecordId>(entries_.size() - 1), {seed.kind, seed.key});
+  }
+}
+
+RecordId Directory::Find(Key key, Value scope, bool in_path, RecordId before) const {
+  const auto holders = holders_.find(std::pair(key.domain, key.value->loose));
+  if (holders == holders_.end()) return kNoRecord;
+  RecordId best = kNoRecord;
+  int best_rank = -1;
+  std::size_t considered = 0;
+  for (const RecordId record : holders->second | std::views::reverse) {
+    const Entry& entry = entries_[record];
+    const bool in_scope = Compatible(entry.scope, scope);
+    if (record >= before || (in_path && !in_scope)) continue;
+    const int rank =
+        (entry.kind == key.domain ? 4 : 0) + (in_scope ? 2 : 0) + (entry.alive ? 1 : 0);
+    if (rank > best_rank) std::tie(best, best_rank) = std::pair(record, rank);
+    if (++considered == kMaxHolders) break;
+  }
+  return best;
+}
+
+RecordId Directory::Find(const Reference& reference) const {
+  return Find({reference.slot->domain, reference.leaf.value}, reference.scope, reference.in_path);
+}
+
+std::span<const RecordId> Directory::Holders(Key key) const {
+  const auto holders = holders_.find(std::pair(key.domain, key.value->loose));
+  return holders == holders_.end() ? std::span<const RecordId>() : holders->second;
+}
+
+void Directory::SetKey(RecordId record, Key key) {
+  key.value = key.value->loose;
+  auto& keys = entries_[record].keys;
+  const auto old = std::ranges::find(keys, key.domain, &Key::domain);
+  if (old == keys.end()) {
+    keys.push_back(key);
+  } else {
+    if (old->value == key.value) return;
+    auto& holders = holders_[{old->domain, old->value}];
+    holders.erase(std::ranges::find(holders, record));
+    *old = key;
+  }
+  holders_[{key.domain, key.value}].push_back(record);
+}
+
+void Directory::NoteDependence(const Inquiry& inquiry, const Change& change) {
+  for (const Reference& reference : inquiry.references) {
+    if (&reference == change.reference || reference.leaf.place->text.starts_with("headers."))
+      continue;
+    const RecordId other = Describes(reference.leaf, change) ? Find(reference) : kNoRecord;
+    if (other == kNoRecord || other == change.record ||
+        entries_[other].kind != reference.slot->domain)
+      continue;
+    const bool is_parent = reference.in_path && change.type == Change::Type::kCreated &&
+                           entries_[other].kind != entries_[change.record].kind;
+    (is_parent ? entries_[other].children : entries_[other].dependants).push_back(change.record);
+  }
+}
+
+void Directory::Create(Value kind, const Inquiry& inquiry, Change change,
+                       std::vector<Change>& changes) {
+  const Reference* named = change.reference;
+  change.type = Change::Type::kCreated;
+  change.record = static_cast<RecordId>(entries_.size());
+  entries_.push_back({kind, named != nullptr ? named->scope : inquiry.variables});
+  NoteDependence(inquiry, change);
+  if (named != nullptr) SetKey(change.record, {named->slot->domain, named->leaf.value});
+  changes.push_back(change);
+}
+
+void Directory::Delete(Change change, bool cascade, std::vector<Change>& changes) {
+  change.type = Change::Type::kDeleted;
+  for (std::vector<Change> doomed = {change}; !doomed.empty();) {
+    const Change next = doomed.back();
+    doomed.pop_back();
+    Entry& entry = entries_[next.record];
+    if (!std::exchange(entry.alive, false)) continue;
+    changes.push_back(next);
+    const auto condemn = [&](RecordId record) {
+      doomed.push_back({.type = Change::Type::kDeleted, .record = record, .indirect = true});
+    };
+    std::ranges::for_each(entry.children, condemn);
+    if (cascade) std::ranges::for_each(entry.dependants, condemn);
+  }
+}
+
+void Directory::DeletePrefixed(Pool& pool, const Reference& reference,
+                               std::vector<Change>& changes) {
+  const auto plain = [&](Value key) {
+    const Value decoded = Decoded(pool, key);
+    return std::string_view((decoded != nullptr ? decoded : key)->text);
+  };
+  const std::string_view prefix = plain(reference.leaf.value);
+  for (RecordId record = 0; record < entries_.size(); ++record) {
+    const bool matches = std::ranges::any_of(entries_[record].keys, [&](const Key& key) {
+      return key.domain == reference.slot->domain && plain(key.value).starts_with(prefix);
+    });
+    if (matches) Delete({.record = record, .indirect = true}, false, changes);
+  }
+}
+
+void Directory::ApplyToRecord(Pool& pool, const Effect& effect, const Inquiry& inquiry,
+                              const Reference& reference, std::vector<Change>& changes) {
+  Change change{.record = Find(reference),
+                .reference = &reference,
+                .element = reference.leaf.element,
+                .index = reference.leaf.index};
+  const bool exists = change.record != kNoRecord;
+  if (effect.verb == Verb::kDeletePrefix) return DeletePrefixed(pool, reference, changes);
+  if (effect.deletes()) {
+    if (exists) Delete(change, effect.verb == Verb::kCascade, changes);
+    return;
+  }
+  for (const Reference& other : inquiry.references) {
+    if (other.slot->place == effect.source) change.source = Find(other);
+  }
+  // A key that some other kind of record merely carries does not make that record the target.
+  const bool is_target = exists && entries_[change.record].alive &&
+                         (effect.kind == nullptr || entries_[change.record].kind == effect.kind);
+  if (effect.may_create() && !is_target) {
+    Create(effect.kind != nullptr ? effect.kind : reference.slot->domain, inquiry, change, changes);
+  } else if (exists) {
+    if (effect.verb == Verb::kUnlink) change.type = Change::Type::kUnlinked;
+    if (effect.verb == Verb::kReplace || effect.verb >= Verb::kCopy)
+      change.type = Change::Type::kReplaced;
+    NoteDependence(inquiry, change);
+    changes.push_back(change);
+  }
+  if (effect.verb == Verb::kMove && change.source != kNoRecord && change.source != change.record) {
+    Delete({.record = change.source, .indirect = true}, false, changes);
+  }
+}
+
+void Directory::Apply(Pool& pool, const Effect& effect, const Inquiry& inquiry,
+                      std::vector<Change>& changes) {
+  if (effect.verb != Verb::kCreate) {
+    bool named = false;
+    for (const Reference& reference : inquiry.references) {
+      if (reference.slot->place != effect.target) continue;
+      named = true;
+      ApplyToRecord(pool, effect, inquiry, reference, changes);
+    }
+    if (!named && effect.may_create() && effect.kind != nullptr)
+      Create(effect.kind, inquiry, {}, changes);
+  } else if (effect.target == nullptr) {
+    Create(effect.kind, inquiry, {}, changes);
+  } else {
+    int last = -1;
+    for (const Leaf& leaf : inquiry.leaves) {
+      if (leaf.element == nullptr || leaf.index == last ||
+          !leaf.place->text.starts_with(effect.target->text))
+        continue;
+      last = leaf.index;
+      Create(effect.kind, inquiry, {.element = leaf.element, .index = leaf.index}, changes);
+    }
+  }
+}
+
+void Directory::AdoptKeys(const Inquiry& inquiry, const std::vector<Leaf>& leaves, bool in_response,
+                          const std::vector<Change>& changes) {
+  for (const Birth& birth : schema_->operations[inquiry.operation].births) {
+    if (birth.in_response != in_response) continue;
+    for (const Leaf& leaf : leaves) {
+      if (leaf.place != birth.place || leaf.value->text.empty()) continue;
+      // A batch is in order, so the record of an element is usually at that element's index.
+      const auto first =
+          std::cmp_less(leaf.index, changes.size()) && changes[leaf.index].index == leaf.index
+              ? changes.begin() + leaf.index
+              : changes.begin();
+      const auto change = std::find_if(first, changes.end(), [&](const Change& c) {
+        return c.type != Change::Type::kDeleted && Describes(leaf, c);
+      });
+      if (change == changes.end()) continue;
+      const Entry& entry = entries_[change->record];
+      const bool has_main_key = birth.domain == entry.kind &&
+                                std::ranges::count(entry.keys, entry.kind, &Key::domain) > 0;
+      const RecordId holder = Find({birth.domain, leaf.value}, entry.scope, true);
+      const bool is_foreign = holder != kNoRecord && birth.domain != entry.kind &&
+                              entries_[holder].kind == birth.domain;
+      if (!has_main_key && !is_foreign) SetKey(change->record, {birth.domain, leaf.value});
+    }
+  }
+}
+
+}  // namespace tracelore::state

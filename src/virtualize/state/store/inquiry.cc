@@ -1,0 +1,205 @@
+#include "virtualize/state/store/inquiry.h"
+
+#include <re2/re2.h>
+
+#include "base/text.h"
+#include "base/url.h"
+#include "traffic/message/message.h"
+#include "virtualize/state/values/embedded.h"
+
+namespace tracelore::state {
+namespace {
+
+constexpr int kRequestDepth = 8;
+constexpr std::string_view kAddress = "|address";
+
+Value Derived(Pool& pool, Value place, std::string_view suffix) {
+  return pool.String(place->text + std::string(suffix));
+}
+
+// "a,b" and "a|b" name several things.
+std::vector<std::string> Parts(const std::string& text) {
+  static const RE2 list(R"([^\s,|"]+([,|][^\s,|"]+)+)");
+  if (!RE2::FullMatch(text, list)) return {};
+  return Split(ReplaceAll(text, "|", ","), ",");
+}
+
+// Finds the values inside the strings of a request.
+class Deriver {
+ public:
+  Deriver(Pool& pool, const Operation& operation, Inquiry& inquiry)
+      : pool_(pool), operation_(operation), inquiry_(inquiry) {}
+
+  void Derive(const Leaf& leaf) {
+    const std::string& place = leaf.place->text;
+    const bool is_header = place.starts_with("headers.");
+    if (place == "headers.authorization") {
+      Credentials(leaf);
+      return;
+    }
+    if (IsOneOf(place, {"headers.accept", "headers.content-type"})) return;
+    if (is_header && Address(leaf)) return;
+    const bool is_parameter = place.starts_with("query.") || place.starts_with("form.");
+    if (!is_parameter || !List(leaf)) inquiry_.leaves.push_back(leaf);
+    if (const Value decoded = Decoded(pool_, leaf.value)) Note(leaf, "|decoded", decoded);
+
+    static const RE2 comparison(
+        R"([\w.]+\s*(?:[=:~]+|\seq\s|\.eq\.)\s*["']?([^"'/]+)["']?|eq\.(.+))");
+    std::string operand;
+    std::string short_form;
+    if (place.starts_with("query.") && !leaf.value->has_time() &&
+        RE2::FullMatch(leaf.value->text, comparison, &operand, &short_form)) {
+      Add(leaf, "|operand", pool_.String(operand + short_form));
+    }
+  }
+
+ private:
+  void Note(const Leaf& leaf, std::string_view suffix, Value value) {
+    inquiry_.facts.SetIfNew(Derived(pool_, leaf.place, suffix), value);
+  }
+
+  void Add(const Leaf& leaf, std::string_view suffix, Value value) {
+    Note(leaf, suffix, value);
+    inquiry_.leaves.push_back({Derived(pool_, leaf.place, suffix), value});
+  }
+
+  void Credentials(const Leaf& leaf) {
+    const std::string& text = leaf.value->text;
+    const std::string secret = text.substr(text.find(' ') + 1);
+    if (!Lower(text).starts_with("basic ")) {
+      Add(leaf, "|token", pool_.String(secret));
+      return;
+    }
+    const std::string pair = DecodeBase64(secret).value_or("");
+    Add(leaf, "|user", pool_.String(pair.substr(0, pair.find(':'))));
+    Note(leaf, "|password", pool_.String(pair.substr(pair.find(':') + 1)));
+  }
+
+  bool List(const Leaf& leaf) {
+    std::vector<Value> parts;
+    for (const std::string& part : Parts(leaf.value->text)) {
+      parts.push_back(pool_.String(part));
+      inquiry_.leaves.push_back(
+          {leaf.place, parts.back(), parts.back(), static_cast<int>(parts.size() - 1)});
+    }
+    if (!parts.empty()) Note(leaf, "|parts", pool_.Array(parts));
+    return !parts.empty();
+  }
+
+  // A header such as Destination names a second resource of the same form.
+  bool Address(const Leaf& leaf) {
+    if (!leaf.value->text.starts_with('/') && !leaf.value->text.starts_with("http")) return false;
+    const Request address{.target = SplitUrl(leaf.value->text).target};
+    const std::optional<Tree> variables = operation_.MatchPath(PathSegments(address.path()));
+    if (!variables || variables->size() == 0) return false;
+    Note(leaf, "|address|path", pool_.String(address.path()));
+    Note(leaf, "|address|keys", pool_.From(Tree::Array(variables->items())));
+    Add(leaf, kAddress, pool_.From(variables->items().back()));
+    return true;
+  }
+
+  Pool& pool_;
+  const Operation& operation_;
+  Inquiry& inquiry_;
+};
+
+Value FirstOf(Pool& pool, Value array, std::size_t count) {
+  return pool.Array(
+      {array->items.begin(), array->items.begin() + static_cast<std::ptrdiff_t>(count)});
+}
+
+}  // namespace
+
+Value Decoded(Pool& pool, Value value) {
+  const std::string& text = value->text;
+  if (!value->is_string() || text.size() < 4 || text.size() % 4 != 0 || Contains(text, " "))
+    return nullptr;
+  const std::optional<std::string> bytes = DecodeBase64(text);
+  const auto is_printable = [](char c) { return c >= ' ' && c <= '~'; };
+  if (!bytes || !std::ranges::all_of(*bytes, is_printable) || EncodeBase64(*bytes) != text)
+    return nullptr;
+  return pool.String(*bytes);
+}
+
+Value BodyOf(Value message) {
+  for (std::size_t i = 0; i < message->keys.size(); ++i) {
+    if (!IsOneOf(message->keys[i]->text, {"headers", "query", "path"})) return message->items[i];
+  }
+  return nullptr;
+}
+
+Inquiry ReadInquiry(Pool& pool, const Schema& schema, std::size_t operation, const Request& request,
+                    Tree tree, Time time) {
+  ExposeEmbedded(tree);
+  const Value message = pool.From(tree);
+  Inquiry inquiry{
+      .operation = operation,
+      .time = pool.Number(static_cast<double>(time.time_since_epoch().count() / 1000) / 1e6),
+      .path = pool.String(request.path()),
+      .variables = pool.From(Tree::Array(tree["path"].items())),
+      .body = BodyOf(message),
+      .raw = request.body.empty() ? nullptr : pool.String(request.body)};
+  Flatten(pool, message, nullptr, kRequestDepth, inquiry.facts);
+  for (const char* whole : {"headers", "query", "path"})
+    inquiry.facts.Set(pool.String(whole), nullptr);
+  inquiry.facts.Set(pool.String("time"), inquiry.time);
+  inquiry.facts.Set(pool.String("address"), inquiry.path);
+  inquiry.facts.Set(pool.String("raw"), inquiry.raw);
+
+  std::vector<Leaf> leaves;
+  CollectLeaves(pool, message, nullptr, leaves);
+  Deriver deriver(pool, schema.router.operations()[operation], inquiry);
+  for (const Leaf& leaf : leaves) deriver.Derive(leaf);
+
+  inquiry.fields =
+      ByShortName(pool, message->Member("query")).Updated(ByShortName(pool, inquiry.body));
+  Flatten(pool, message->Member("headers"), nullptr, 1, inquiry.headers);
+  return inquiry;
+}
+
+void BindInquiry(Pool& pool, const Schema& schema, Inquiry& inquiry) {
+  const OperationSchema& operation = schema.operations[inquiry.operation];
+  inquiry.facts.Set(pool.String("operation"), operation.label);
+  inquiry.references.clear();
+  std::size_t path_position = 0;
+  for (const Leaf& leaf : inquiry.leaves) {
+    const std::string& place = leaf.place->text;
+    Reference reference{operation.FindSlot(leaf.place), leaf, inquiry.variables};
+    if (place.starts_with("path.")) {
+      reference.scope = FirstOf(pool, inquiry.variables, path_position++);
+      reference.in_path = true;
+      if (path_position == inquiry.variables->items.size()) reference.path = inquiry.path;
+    } else if (const Value keys = place.ends_with(kAddress)
+                                      ? inquiry.facts.Get(Derived(pool, leaf.place, "|keys"))
+                                      : nullptr) {
+      reference.scope = FirstOf(pool, keys, keys->items.size() - 1);
+      reference.in_path = true;
+      reference.path = inquiry.facts.Get(Derived(pool, leaf.place, "|path"));
+    }
+    if (reference.slot == nullptr || leaf.value->text.empty()) continue;
+    if (reference.slot->role->text == "it") inquiry.facts.SetIfNew(pool.String("key"), leaf.value);
+    inquiry.references.push_back(reference);
+  }
+  const auto lacked = std::ranges::find_if(operation.required, [&](Value name) {
+    const Value value = inquiry.facts.Get(name);
+    return value == nullptr || IsBlank(value);
+  });
+  inquiry.facts.Set(pool.String("lacks"), lacked == operation.required.end()
+                                              ? nullptr
+                                              : pool.String(LastName((*lacked)->text)));
+}
+
+std::vector<Leaf> ResponseLeaves(Pool& pool, Value response) {
+  std::vector<Leaf> leaves;
+  CollectLeaves(pool, response, nullptr, leaves);
+  if (const Value headers = response->Member("headers");
+      headers != nullptr && headers->Member("location") != nullptr) {
+    const Request link{.target = SplitUrl(headers->Member("location")->text).target};
+    std::vector<std::string> segments = PathSegments(link.path());
+    if (segments.size() > 1 && segments.back().empty()) segments.pop_back();
+    leaves.push_back({pool.String("headers.location|last"), pool.String(segments.back())});
+  }
+  return leaves;
+}
+
+}  // namespace tracelore::state

@@ -1,0 +1,116 @@
+#include "virtualize/state/store/matcher.h"
+
+#include <map>
+#include <ranges>
+
+#include "base/text.h"
+
+namespace tracelore::state {
+namespace {
+
+constexpr double kEnough = 0.7;
+constexpr std::size_t kMaxHolders = 24;
+constexpr int kMaxDepth = 5;
+
+// How much sharing the value says, if only one record has it.
+double Evidence(Value value, bool is_key) {
+  if (value->is_small_integer()) return is_key ? 0.15 : 0;
+  if (is_key) return 1.5;
+  if (value->has_time()) return 0.3;
+  return value->has_digit || Contains(value->text, " ") ? 1 : 0.45;
+}
+
+struct Agreement {
+  double score = 0;
+  int fields = 0;
+};
+
+// Compares members by name, which tells records apart whose values are all common.
+Agreement Compare(Value node, const Record& record, Value key) {
+  Agreement agreement;
+  std::size_t known = 0;
+  for (std::size_t i = 0; i < node->keys.size(); ++i) {
+    const Value name = node->keys[i];
+    const Value value = node->items[i];
+    const Value sent = record[Section::kSent].Get(name);
+    const Value held = sent != nullptr ? sent : record[Section::kAnswered].Get(name);
+    if (held != nullptr) ++known;
+    if (value->is_container()) continue;
+    const bool is_id = IsOneOf(name->text, {"id", "ID", "Id", "_id", "number"});
+    if (held != nullptr && held->loose == value->loose) {
+      agreement.score += is_id && value->loose == key ? 0.6 : sent != nullptr ? 0.2 : 0.01;
+      ++agreement.fields;
+    } else if (value->loose == key && !value->is_small_integer()) {
+      ++agreement.fields;
+    } else if (held != nullptr) {
+      agreement.score -= is_id ? 0.6 : 0.02;
+    }
+  }
+  if (known > 0)
+    agreement.score += 0.4 * static_cast<double>(known) / static_cast<double>(node->keys.size());
+  return agreement;
+}
+
+}  // namespace
+
+void Matcher::Index(Pool& pool, RecordId record, Value value, bool is_key) {
+  if (value == nullptr || !value->is_text_or_number() ||
+      (!is_key && (value->text.size() < 3 || value->is_small_integer())))
+    return;
+  std::vector<Holder>& holders = holders_[value->loose];
+  const auto recent = holders | std::views::reverse | std::views::take(kMaxHolders);
+  if (const auto known = std::ranges::find(recent, record, &Holder::record);
+      known != recent.end()) {
+    known->is_key |= is_key;
+    return;
+  }
+  holders.push_back({record, is_key});
+  if (const Value decoded = Decoded(pool, value)) Index(pool, record, decoded, is_key);
+}
+
+void Matcher::Vote(const History& history, int moment, Value node, int depth,
+                   absl::flat_hash_map<RecordId, double>& votes) const {
+  if (depth < kMaxDepth) {
+    for (const Value item : node->items | std::views::take(node->is_array() ? 8 : 200)) {
+      Vote(history, moment, item, depth + 1, votes);
+    }
+  }
+  const auto found = node->is_container() ? holders_.end() : holders_.find(node->loose);
+  if (found == holders_.end()) return;
+  absl::InlinedVector<Holder, 4> existing;
+  for (const Holder& holder : found->second | std::views::reverse) {
+    if (history.At(holder.record, moment) != nullptr) existing.push_back(holder);
+    if (existing.size() == kMaxHolders) break;
+  }
+  // What lies deeper may belong to a record that this one embeds.
+  const double weight = (depth <= 1 ? 1 : depth == 2 ? 0.6 : 0.5);
+  for (const Holder& holder : existing) {
+    const double rivals = holder.is_key ? 1 : static_cast<double>(existing.size());
+    votes[holder.record] += weight * Evidence(node, holder.is_key) / std::sqrt(rivals);
+  }
+}
+
+Match Matcher::Find(Pool& pool, const History& history, int moment, Value node,
+                    std::span<const Record* const> likely) const {
+  absl::flat_hash_map<RecordId, double> votes;
+  Vote(history, moment, node, 0, votes);
+  const Value key_name = pool.String("key");
+  Match best{.score = kEnough};
+  const auto consider = [&](const Record* record, double bonus) {
+    const Value key = (*record)[Section::kOwn].Get(key_name);
+    const Agreement agreement = Compare(node, *record, key != nullptr ? key->loose : nullptr);
+    const auto vote = votes.find(record->id);
+    double score = (vote == votes.end() ? 0 : vote->second) + agreement.score;
+    if (score > 0.1) score += bonus;
+    score += (record->alive ? 0.05 : 0) + 1e-6 * record->id;
+    if (score > best.score) best = {record, score, agreement.fields};
+  };
+  for (const Record* record : likely) {
+    if (record != nullptr) consider(record, 0.35);
+  }
+  for (const auto& [record, vote] : std::map<RecordId, double>(votes.begin(), votes.end()))
+    consider(history.At(record, moment), 0);
+  return best;
+}
+
+}  // namespace tracelore::state

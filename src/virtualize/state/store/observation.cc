@@ -1,0 +1,133 @@
+// What the store learns from a response.
+#include "base/text.h"
+#include "traffic/message/message.h"
+#include "virtualize/state/store/bookkeeping.h"
+#include "virtualize/state/store/store.h"
+
+namespace tracelore::state {
+
+Match Store::Identify(Pool& pool, Value node, const Scene& scene, const Record* enclosing) const {
+  const std::array likely = {enclosing, scene.focus(), scene.Find(pool.String("was"))};
+  return matcher_.Find(pool, history_, scene.moment(), node, likely);
+}
+
+void Store::Sight(Pool& pool, Value node, Value place, const Scene& scene, const Record* enclosing,
+                  std::vector<Sighting>& sightings) const {
+  const Match match = node->is_object() ? Identify(pool, node, scene, enclosing) : Match();
+  const bool is_seen =
+      match.record != nullptr && (match.direct_fields > 0 || place->text.ends_with('*'));
+  if (is_seen) {
+    sightings.push_back(
+        {place, node, match, enclosing != nullptr && enclosing->id == match.record->id});
+  }
+  for (std::size_t i = 0; i < node->items.size(); ++i) {
+    if (!node->items[i]->is_container()) continue;
+    Sight(pool, node->items[i],
+          node->is_object() ? pool.Dotted(place, node->keys[i]) : ElementPlace(pool, place, i),
+          scene, is_seen ? match.record : enclosing, sightings);
+  }
+}
+
+// `node` is the part of the response that shows the record; null if no part does.
+void Store::Show(Pool& pool, RecordId id, const Facts& fields, Value node) {
+  Record record = history_.Latest(id);
+  Facts variable = fields;
+  variable.EraseIf([](const Facts::Fact& fact) {
+    return !fact.value->has_digit && !fact.value->looks_generated;
+  });
+  const auto change = std::ranges::find(changes_, id, &Change::record);
+  if (change == changes_.end() &&
+      record[Section::kSince].Updated(variable) == record[Section::kSince])
+    return;
+  record.Merge(Section::kShown, variable);
+  record.Merge(Section::kSince, variable);
+  if (change != changes_.end()) {
+    record.Merge(Section::kAnswered, fields);
+    if (change->type == Change::Type::kCreated)
+      record.Put(Section::kBorn, variable.Updated(record[Section::kBorn]));
+    for (const Value item : node != nullptr ? node->items : std::vector<Value>()) {
+      if (item->looks_generated) matcher_.Index(pool, id, item, false);
+    }
+    IndexKeys(pool, record);
+  }
+  history_.Put(std::move(record));
+  changed_ = true;
+}
+
+// Counters that belong to the whole service show as the last number answered under a name.
+void Store::Register(Pool& pool, const Inquiry& inquiry, const std::vector<Leaf>& leaves) {
+  const Facts& old = history_.Totals(history_.moment())[Section::kOwn];
+  Facts totals = old;
+  for (const Leaf& leaf : leaves) {
+    if (leaf.element != nullptr || !IsDigits(leaf.value->text) || leaf.value->has_time() ||
+        std::ranges::count(leaf.place->text, '.') > 3 || leaf.place->text.starts_with("headers.")) {
+      continue;
+    }
+    const std::string name = LastName(leaf.place->text);
+    // An echo of the request, such as the id of a call, is no counter.
+    if (inquiry.facts.Get(leaf.place) == leaf.value) continue;
+    if (!NamesId(name)) totals.Set(pool.String("last." + name), leaf.value);
+  }
+  if (totals == old) return;
+  history_.PutTotals(std::move(totals));
+  changed_ = true;
+}
+
+std::vector<Store::Sighting> Store::Observe(Pool& pool, const Inquiry& inquiry, Value response,
+                                            const Scene& after) {
+  const Value body = BodyOf(response);
+  std::vector<Sighting> sightings;
+  if (body != nullptr && body->is_container())
+    Sight(pool, body, response->keys.front(), after, nullptr, sightings);
+
+  history_.Advance();
+  const std::vector<Leaf> leaves = ResponseLeaves(pool, response);
+  directory_.AdoptKeys(inquiry, leaves, true, changes_);
+  const auto is_current = [&](const Record* record) {
+    return record != nullptr && record->written == history_.Latest(record->id).written;
+  };
+  const Record* subject = is_current(after.focus()) ? after.focus() : nullptr;
+  const bool shows_another = std::ranges::any_of(sightings, [&](const Sighting& sighting) {
+    return subject != nullptr && sighting.match.record->id != subject->id &&
+           !Contains(sighting.place->text, "*") && &sighting == &sightings.front();
+  });
+  const bool is_written =
+      subject != nullptr && std::ranges::count(changes_, subject->id, &Change::record) > 0;
+  if (subject != nullptr && !shows_another) {
+    const bool is_sighted = std::ranges::any_of(
+        sightings, [&](const Sighting& s) { return s.match.record->id == subject->id; });
+    Facts fields = ByShortName(pool, response->Member("headers"));
+    fields =
+        fields.Updated(ByShortName(pool, body, /*enter_arrays=*/is_written && sightings.empty()));
+    if (body != nullptr && body->is_text_or_number() && is_written)
+      fields.Set(pool.String("body"), body);
+    if (is_written || is_sighted || sightings.empty())
+      Show(pool, subject->id, fields, Unwrapped(body));
+  }
+  for (const Sighting& sighting : sightings) {
+    if (!sighting.repeats_enclosing && is_current(sighting.match.record)) {
+      Show(pool, sighting.match.record->id, ByShortName(pool, sighting.node), sighting.node);
+    }
+  }
+  for (const Change& change : changes_) {
+    Record record = history_.Latest(change.record);
+    IndexKeys(pool, record);
+    history_.Put(std::move(record));
+  }
+  if (subject != nullptr && changes_.empty() && subject->alive) {
+    Record record = history_.Latest(subject->id);
+    Facts own = record[Section::kOwn];
+    // Enough for a resource that advances as it is polled, and bounded for one that does not.
+    constexpr double kMaxReads = 20;
+    if (const Value reads = Increase(pool, own, pool.String("reads"), 1);
+        reads->number <= kMaxReads) {
+      record.Put(Section::kOwn, std::move(own));
+      history_.Put(std::move(record));
+      changed_ = true;
+    }
+  }
+  Register(pool, inquiry, leaves);
+  return sightings;
+}
+
+}  // namespace tracelore::state

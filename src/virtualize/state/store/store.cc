@@ -1,0 +1,324 @@
+// Looking at the store, and changing it by the effects of a request.
+#include "virtualize/state/store/store.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/text.h"
+#include "traffic/message/message.h"
+#include "virtualize/state/store/bookkeeping.h"
+
+namespace tracelore::state {
+namespace {
+
+using Type = Change::Type;
+
+// The links of a record are copied with each of its versions.
+constexpr std::size_t kMaxLinks = 200;
+
+Value Identity(Pool& pool, Value kind, RecordId id) {
+  return pool.String(fmt::format("{}#{}", kind->text, id));
+}
+
+Value LinkName(Pool& pool, const Reference& reference) {
+  const std::string referent = reference.in_path ? "" : Referent(reference.leaf.place->text);
+  return referent.empty() || referent == "param" ? reference.slot->domain : pool.String(referent);
+}
+
+Facts OwnAmounts(const Record& record) {
+  Facts fields = record[Section::kSent];
+  fields.EraseIf([](const Facts::Fact& fact) { return Contains(fact.name->text, "."); });
+  for (const auto& [name, value] : record[Section::kOwn]) {
+    if (name->text.starts_with("is.")) fields.Set(name, value);
+  }
+  return Amounts(fields);
+}
+
+void NoteLinks(Pool& pool, const History& history, const Record& record, Facts& own) {
+  own.EraseIf([](const Facts::Fact& fact) { return fact.name->text.starts_with("link"); });
+  std::vector<Value> all;
+  for (const Record::Link& link : record.links) {
+    all.push_back(Identity(pool, history.Latest(link.target).kind, link.target));
+    own.Set(pool.Dotted(pool.String("link"), link.name), all.back());
+  }
+  if (!all.empty()) own.Set(pool.String("links"), pool.Array(std::move(all)));
+}
+
+}  // namespace
+
+Store::Store(Pool& pool, const Schema& schema, Deriver deriver, bool keeps_all)
+    : schema_(&schema), deriver_(std::move(deriver)), directory_(schema), history_(keeps_all) {
+  for (RecordId id = 0; id < schema.seeds.size(); ++id) Plant(pool, schema.seeds[id], id);
+}
+
+void Store::Plant(Pool& pool, const Seed& seed, RecordId id) {
+  Record record{.id = id, .kind = seed.kind};
+  const Facts fields = ByShortName(pool, seed.fields);
+  for (const Section section : {Section::kSent, Section::kFirst, Section::kAnswered, Section::kBorn,
+                                Section::kShown, Section::kSince}) {
+    record.Put(section, fields);
+  }
+  for (const auto& [name, value] : fields) {
+    matcher_.Index(pool, id, value, false);
+    const Record* other = Referent(name, value, history_.moment());
+    if (other != nullptr)
+      record.links.push_back({pool.String(state::Referent(name->text)), other->id});
+  }
+  Facts totals = history_.Totals(history_.moment())[Section::kOwn];
+  const Value made = Increase(pool, totals, pool.Dotted(pool.String("made"), seed.kind), 1);
+  history_.PutTotals(std::move(totals));
+  Facts own;
+  own.Set(pool.String("self"), Identity(pool, seed.kind, id));
+  own.Set(pool.String("kind"), seed.kind);
+  own.Set(pool.String("number"), made);
+  own.Set(pool.String("order"), pool.Number(id));
+  own.Set(pool.String("writes"), pool.Number(1));
+  own.Set(pool.String("document"), seed.fields);
+  own.Set(pool.String("seed"), pool.Bool(true));
+  NoteLinks(pool, history_, record, own);
+  record.Put(Section::kOwn, std::move(own));
+  IndexKeys(pool, record);
+  Commit(pool, std::move(record));
+}
+
+const Record* Store::Referent(Value name, Value value, int moment) const {
+  const auto domain = schema_->references.find(name);
+  if (domain == schema_->references.end() || value->is_container()) return nullptr;
+  return history_.At(
+      directory_.Find({domain->second, value}, nullptr, false, history_.CountAt(moment)), moment);
+}
+
+// A read that names a version of the record sees it as that version left it.
+const Record* Store::Resolve(const Reference& reference, const Inquiry& inquiry) const {
+  const Record* latest = history_.At(directory_.Find(reference), history_.moment());
+  if (latest == nullptr || !schema_->operations[inquiry.operation].only_reads) return latest;
+  for (const auto& [name, wanted] : inquiry.fields) {
+    if (!HasWord(name->text, {"rev", "revision", "version"})) continue;
+    for (const RecordId holder :
+         directory_.Holders({reference.slot->domain, reference.leaf.value})) {
+      for (const auto& version : history_.versions(holder)) {
+        const Value answered = (*version)[Section::kAnswered].Get(name);
+        if (answered != nullptr && answered->loose == wanted->loose) return version.get();
+      }
+    }
+  }
+  return latest;
+}
+
+Scene Store::Look(Pool& pool, const Inquiry& inquiry) {
+  history_.Release();
+  changes_.clear();
+  changed_ = false;
+  Scene scene(*this, history_.moment());
+  scene.Cast(pool.String("state"), &history_.Totals(history_.moment()));
+  Facts request = inquiry.facts;
+  request.Set(pool.String("moment"), pool.Number(history_.moment() + 1));
+  request.Set(pool.String("scope"), inquiry.variables);
+  scene.Cast(pool.String("request"), std::move(request));
+
+  Facts missing;
+  missing.Set(pool.String("missing"), pool.Bool(true));
+  for (const Slot& slot : schema_->operations[inquiry.operation].slots) {
+    // Of several records in one slot, one that is missing decides the outcome.
+    const Record* record = nullptr;
+    bool is_named = slot.is_credential;
+    for (const Reference& reference : inquiry.references) {
+      if (reference.slot != &slot) continue;
+      const Record* named = Resolve(reference, inquiry);
+      if (record == nullptr || named == nullptr || !named->alive) record = named;
+      is_named = true;
+      if (record == nullptr || !record->alive) break;
+    }
+    if (record != nullptr && slot.role->text == "it") {
+      scene.Focus(pool, record);
+    } else if (record != nullptr) {
+      scene.Cast(slot.role, record);
+    } else if (is_named) {
+      scene.Cast(slot.role, missing);
+    }
+  }
+  return scene;
+}
+
+Scene Store::Apply(Pool& pool, const Inquiry& inquiry, const std::vector<Effect>& effects,
+                   const Scene& before) {
+  if (effects.empty()) return before;
+  history_.Advance();
+  for (const Effect& effect : effects) directory_.Apply(pool, effect, inquiry, changes_);
+  directory_.AdoptKeys(inquiry, inquiry.leaves, false, changes_);
+  // New records first, so that the others can refer to them.
+  for (const Change& change : changes_) {
+    if (change.type == Type::kCreated) Write(pool, inquiry, change);
+  }
+  for (const Change& change : changes_) {
+    if (change.type != Type::kCreated) Write(pool, inquiry, change);
+    if (!change.indirect) Mark(pool, inquiry, change);
+  }
+  changed_ = !changes_.empty();
+
+  Scene scene = before.At(history_.moment());
+  scene.Cast(pool.String("state"), &history_.Totals(history_.moment()));
+  for (const auto& [role, record] : before.roles()) {
+    if (record->id != kNoRecord) scene.Cast(role, &history_.Latest(record->id));
+  }
+  const auto direct = std::ranges::find(changes_, false, &Change::indirect);
+  if (direct != changes_.end()) {
+    scene.Focus(pool, &history_.Latest(direct->record));
+    scene.Cast(pool.String("was"), history_.At(direct->record, before.moment()));
+  }
+  return scene;
+}
+
+void Store::Write(Pool& pool, const Inquiry& inquiry, const Change& change) {
+  const Directory::Entry& entry = directory_[change.record];
+  const bool is_new = change.type == Type::kCreated;
+  Record record =
+      is_new ? Record{.id = change.record, .kind = entry.kind} : history_.Latest(change.record);
+  Facts own = record[Section::kOwn];
+  const auto set = [&](std::string_view name, Value value) { own.Set(pool.String(name), value); };
+  const Facts payload = change.indirect ? Facts() : Payload(pool, inquiry, change);
+  const Value label = schema_->operations[inquiry.operation].label;
+
+  record.alive = change.type != Type::kDeleted && entry.alive;
+  record.written = history_.moment();
+  record.Put(Section::kSince, {});
+  if (change.source != kNoRecord) {
+    const Record& source = history_.Latest(change.source);
+    record.Put(Section::kSent, source[Section::kSent]);
+    record.Put(Section::kFirst, source[Section::kFirst]);
+    for (const char* name : {"raw", "document"})
+      set(name, source[Section::kOwn].Get(pool.String(name)));
+    if (!directory_[change.source].alive) {
+      for (const Section kept : {Section::kAnswered, Section::kShown, Section::kSince})
+        record.Put(kept, source[kept]);
+    }
+  } else if (change.type < Type::kUnlinked) {
+    StoreFields(pool, inquiry, change, payload, record, own);
+  }
+  for (const auto& [name, value] : change.source != kNoRecord ? record[Section::kFirst] : payload) {
+    if (change.type < Type::kUnlinked) matcher_.Index(pool, record.id, value, false);
+  }
+
+  if (change.type == Type::kReplaced) record.links.clear();
+  for (const Reference& reference : inquiry.references) {
+    const RecordId other = directory_.Find(reference);
+    if (change.type == Type::kDeleted || other == record.id ||
+        other >= history_.CountAt(history_.moment()) || !Describes(reference.leaf, change) ||
+        directory_[other].kind != reference.slot->domain) {
+      continue;
+    }
+    std::erase_if(record.links, [&](const Record::Link& link) { return link.target == other; });
+    if ((change.type == Type::kUnlinked && !directory_.IsChild(record.id, other)) ||
+        record.links.size() >= kMaxLinks)
+      continue;
+    const Value element = reference.leaf.element;
+    record.links.push_back({LinkName(pool, reference), other,
+                            element != nullptr && element != change.element
+                                ? Share(Amounts(ByShortName(pool, element)))
+                                : nullptr});
+  }
+  NoteLinks(pool, history_, record, own);
+
+  Facts totals = history_.Totals(history_.moment())[Section::kOwn];
+  if (is_new) {
+    set("self", Identity(pool, record.kind, record.id));
+    set("kind", record.kind);
+    set("order", pool.Number(record.id));
+    set("number", Increase(pool, totals, pool.Dotted(pool.String("made"), record.kind), 1));
+    set("created", inquiry.time);
+    set("scope", entry.scope);
+    set("address", change.reference != nullptr && change.reference->path != nullptr
+                       ? change.reference->path
+                       : inquiry.path);
+  }
+  set("sequence", Increase(pool, totals, pool.Dotted(pool.String("changes"), record.kind), 1));
+  history_.PutTotals(std::move(totals));
+  // Numbers within the nearest parent take the place of those within the service.
+  const auto parent = std::ranges::find_if(
+      record.links.rbegin(), record.links.rend(),
+      [&](const Record::Link& link) { return directory_.IsChild(record.id, link.target); });
+  if (parent != record.links.rend()) {
+    Record counted = history_.Latest(parent->target);
+    Facts counts = counted[Section::kOwn];
+    if (is_new)
+      set("rank", Increase(pool, counts, pool.Dotted(pool.String("made"), record.kind), 1));
+    set("sequence", Increase(pool, counts, pool.Dotted(pool.String("changes"), record.kind), 1));
+    counted.Put(Section::kOwn, std::move(counts));
+    history_.Put(std::move(counted));
+  }
+  set("missing", record.alive ? nullptr : pool.Bool(true));
+  set("updated", inquiry.time);
+  set("touched", pool.Number(history_.moment()));
+  set("last", label);
+  set("reads", nullptr);
+  Increase(pool, own, pool.String("writes"), 1);
+  NoteEvent(pool, label, inquiry.time, history_.moment(), Amounts(payload), own);
+  record.Put(Section::kOwn, std::move(own));
+  IndexKeys(pool, record);
+  if (change.reference != nullptr && is_new)
+    matcher_.Index(pool, record.id, change.reference->path, true);
+  Commit(pool, std::move(record));
+}
+
+// Tells the other records that the request names that it happened.
+void Store::Mark(Pool& pool, const Inquiry& inquiry, const Change& change) {
+  for (const Reference& reference : inquiry.references) {
+    const RecordId other = directory_.Find(reference);
+    if (other == kNoRecord || !Describes(reference.leaf, change) || reference.slot->is_credential ||
+        directory_[other].kind != reference.slot->domain ||
+        history_.Latest(other).written == history_.moment()) {
+      continue;
+    }
+    Record record = history_.Latest(other);
+    Facts own = record[Section::kOwn];
+    const Value label =
+        pool.String(fmt::format("{}:{}", schema_->operations[inquiry.operation].label->text,
+                                LinkName(pool, reference)->text));
+    const Value element = reference.leaf.element;
+    NoteEvent(pool, label, inquiry.time, history_.moment(),
+              Amounts(element != nullptr ? ByShortName(pool, element) : inquiry.fields), own);
+    record.Put(Section::kOwn, std::move(own));
+    if (record.kind == directory_[change.record].kind) record.Put(Section::kSince, {});
+    Commit(pool, std::move(record));
+  }
+}
+
+void Store::IndexKeys(Pool& pool, Record& record) {
+  for (const auto& [domain, value] : directory_[record.id].keys) {
+    matcher_.Index(pool, record.id, value, domain == record.kind);
+    if (domain != record.kind || record[Section::kOwn].Get(pool.String("key")) == value) continue;
+    Facts key;
+    key.Set(pool.String("key"), value);
+    key.Set(pool.String("key|decoded"), Decoded(pool, value));
+    record.Merge(Section::kOwn, key);
+  }
+}
+
+void Store::Commit(Pool& pool, Record version) {
+  if (deriver_) version.Merge(Section::kOwn, deriver_(pool, version));
+  const Record* old = history_.At(version.id, history_.moment());
+  Facts totals = history_.Totals(history_.moment())[Section::kOwn];
+  std::map<RecordId, Facts> counts;
+  for (const auto& [record, sign] : {std::pair(old, -1), std::pair(&std::as_const(version), 1)}) {
+    if (record == nullptr) continue;
+    const Facts amounts = OwnAmounts(*record);
+    Tally(pool, *record, amounts, sign, totals);
+    for (const Record::Link& link : record->links) {
+      Facts& own = counts.try_emplace(link.target, history_.Latest(link.target)[Section::kOwn])
+                       .first->second;
+      Tally(pool, *record, link.amounts ? *link.amounts : amounts, sign, own);
+    }
+  }
+  history_.PutTotals(std::move(totals));
+  history_.Put(std::move(version));
+  for (auto& [id, own] : counts) {
+    Record counted = history_.Latest(id);
+    if (own == counted[Section::kOwn]) continue;
+    counted.Put(Section::kOwn, std::move(own));
+    if (deriver_) counted.Merge(Section::kOwn, deriver_(pool, counted));
+    history_.Put(std::move(counted));
+  }
+}
+
+}  // namespace tracelore::state

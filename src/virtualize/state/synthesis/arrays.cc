@@ -1,0 +1,195 @@
+// An array is a query over records, a map over another array, or a few fixed positions.
+#include "base/text.h"
+#include "virtualize/state/program/interpreter.h"
+#include "virtualize/state/synthesis/query.h"
+#include "virtualize/state/synthesis/synthesis.h"
+
+namespace tracelore::state {
+namespace {
+
+using Form = Node::Form;
+
+constexpr int kMaxNesting = 3;
+constexpr std::size_t kMaxPositions = 40;
+constexpr std::size_t kMaxListedItems = 20'000;
+
+Listed IdentifyItems(const Goal& goal, const RowSet& rows) {
+  Listed listed(goal.examples.size());
+  std::size_t identified = 0;
+  rows.ForEach([&](std::size_t row) {
+    const Scene& scene = goal.examples.row(row).scene;
+    for (const Value item : goal.values[row]->items) {
+      const Record* record = ++identified > kMaxListedItems
+                                 ? nullptr
+                                 : scene.store().Identify(goal.examples.pool(), item, scene).record;
+      const auto is_same = [&](const Record* other) {
+        return other != nullptr && record != nullptr && other->id == record->id;
+      };
+      listed[row].push_back(std::ranges::any_of(listed[row], is_same) ? nullptr : record);
+    }
+  });
+  return listed;
+}
+
+bool IsQuery(const Goal& goal, const RowSet& rows, const Listed& listed, const Position& position) {
+  std::size_t items = 0;
+  std::size_t found = 0;
+  std::size_t in_focus = 0;
+  bool always_one = true;
+  rows.ForEach([&](std::size_t row) {
+    const Record* focus = goal.examples.row(row).scene.focus();
+    items += listed[row].size();
+    always_one &= listed[row].size() == 1;
+    for (const Record* record : listed[row]) {
+      found += record != nullptr ? 1 : 0;
+      in_focus += record != nullptr && focus != nullptr && record->id == focus->id ? 1 : 0;
+    }
+  });
+  if (position.nesting >= kMaxNesting || 10 * found <= 4 * items) return false;
+  // The parts of a record resemble the record itself.
+  const bool is_whole_response = goal.examples.purpose() == Examples::Purpose::kResponse;
+  if (2 * in_focus > found &&
+      (!is_whole_response || (always_one && in_focus == found) || 10 * found < 8 * items))
+    return false;
+  return !always_one || rows.Count() <= 12;
+}
+
+std::size_t SharedTokens(const Corpus& corpus, Value a, Value b) {
+  if (a->is_container()) {
+    std::size_t shared = 0;
+    for (const Value item : a->items) shared += SharedTokens(corpus, item, b);
+    return shared;
+  }
+  if (!b->is_container()) return a->loose == b->loose ? (corpus.IsToken(a) ? 4 : 1) : 0;
+  std::size_t best = 0;
+  for (const Value item : b->items) best = std::max(best, SharedTokens(corpus, a, item));
+  return best;
+}
+
+// The array that has an element for each item, if there is one.
+const Input* FindSource(const Goal& goal, const RowSet& rows, bool must_be_asked) {
+  const Corpus& corpus = goal.examples.corpus();
+  std::pair<double, const Input*> best(0, nullptr);
+  for (const Input& input : goal.examples.inputs()) {
+    if (!input.sample->is_array() || input.variable.section > Section::kFirst ||
+        IsOneOf(input.field(), {"scope", "links"}))
+      continue;
+    if (must_be_asked && input.role() != "request") continue;
+    std::size_t agreeing = 0;
+    std::size_t related = 0;
+    std::size_t filled = 0;
+    bool lengths_vary = false;
+    rows.ForEach([&](std::size_t row) {
+      const std::vector<Value>& items = goal.values[row]->items;
+      const std::size_t length = input.cells[row] != nullptr ? input.cells[row]->items.size() : 0;
+      if (length != items.size()) return;
+      ++agreeing;
+      if (length == 0) return;
+      lengths_vary |= filled > 0 && length != goal.values[rows.ToVector().front()]->items.size() &&
+                      rows.Count() > 5;
+      if (++filled < 50 &&
+          SharedTokens(corpus, input.cells[row]->items.back(), goal.values[row]) > 0)
+        ++related;
+    });
+    const bool is_related = 2 * related > std::min<std::size_t>(filled, 49);
+    if (filled == 0 || 10 * agreeing < 9 * rows.Count() || (!is_related && !lengths_vary)) continue;
+    const double merit =
+        10 + static_cast<double>(agreeing) + (is_related ? 1 : 0) - 0.3 * Price(input, goal);
+    if (merit > best.first) best = {merit, &input};
+  }
+  return best.second;
+}
+
+}  // namespace
+
+bool Synthesis::ListsRecords(const Goal& goal, const RowSet& rows, const Position& position) {
+  Listed listed = IdentifyItems(goal, rows);
+  RowSet with_empty = rows;
+  // The examples that lack the array count as having an empty one.
+  with_empty |= goal.rows;
+  return IsQuery(goal, with_empty, listed, position);
+}
+
+NodePtr Synthesis::LearnArray(const Goal& goal, const RowSet& rows, const Position& position) {
+  const Listed listed = IdentifyItems(goal, rows);
+  const bool is_query = IsQuery(goal, rows, listed, position);
+  if (const Input* source =
+          position.nesting < kMaxNesting ? FindSource(goal, rows, is_query) : nullptr) {
+    return LearnMap(goal, rows, *source, position);
+  }
+  if (!is_query) return LearnPositions(goal, rows, position);
+
+  Node query = LearnQuery(goal, rows, listed, TotalPath(corpus_.pool, position.path));
+  std::vector<Examples::Row> item_rows;
+  std::vector<Value> items;
+  rows.ForEach([&](std::size_t row) {
+    const Examples::Row& example = goal.examples.row(row);
+    for (std::size_t i = 0; i < listed[row].size(); ++i) {
+      const Record* record = listed[row][i];
+      if (record == nullptr || std::ranges::count(query.keys, record->kind) == 0) continue;
+      item_rows.push_back({example.step, example.scene.Inside(corpus_.pool, record)});
+      items.push_back(goal.values[row]->items[i]);
+    }
+  });
+  query.children[0] = LearnFrom(std::move(item_rows), items, Examples::Purpose::kItem,
+                                {nullptr, position.name, position.nesting + 1});
+  return Share(std::move(query));
+}
+
+NodePtr Synthesis::LearnMap(const Goal& goal, const RowSet& rows, const Input& source,
+                            const Position& position) {
+  std::vector<Examples::Row> item_rows;
+  std::vector<Value> items;
+  std::size_t mapped = 0;
+  rows.ForEach([&](std::size_t row) {
+    const Examples::Row& example = goal.examples.row(row);
+    std::vector<Value> unpaired = goal.values[row]->items;
+    const Value elements = source.cells[row];
+    if (unpaired.size() != (elements != nullptr ? elements->items.size() : 0)) return;
+    ++mapped;
+    for (std::size_t i = 0; !unpaired.empty() && items.size() < kMaxListedItems; ++i) {
+      const auto nearest = unpaired.begin() + std::min<std::ptrdiff_t>(std::ssize(unpaired), 8);
+      const auto partner = std::max_element(unpaired.begin(), nearest, [&](Value a, Value b) {
+        return SharedTokens(corpus_, elements->items[i], a) / 4 <
+               SharedTokens(corpus_, elements->items[i], b) / 4;
+      });
+      item_rows.push_back(
+          {example.step, example.scene.AtElement(corpus_.pool, elements->items[i], i)});
+      items.push_back(*partner);
+      unpaired.erase(partner);
+    }
+  });
+  return Share(Node{.form = Form::kMap,
+                    .expr = Read(source.variable),
+                    .children = {LearnFrom(std::move(item_rows), items, Examples::Purpose::kItem,
+                                           {nullptr, position.name, position.nesting + 1})},
+                    .right = static_cast<double>(mapped) / static_cast<double>(rows.Count())});
+}
+
+NodePtr Synthesis::LearnPositions(const Goal& goal, const RowSet& rows, const Position& position) {
+  std::size_t longest = 0;
+  Value latest = nullptr;
+  rows.ForEach([&](std::size_t row) {
+    latest = goal.values[row];
+    longest = std::max(longest, latest->items.size());
+  });
+  if (longest > kMaxPositions) {
+    const Candidate same = goal.Try(Constant(latest), 0);
+    return Share(Node{.expr = same.expr,
+                      .right = static_cast<double>(same.cover.CountShared(rows)) /
+                               static_cast<double>(rows.Count())});
+  }
+  Node node{.form = Form::kArray};
+  for (std::size_t i = 0; i < longest; ++i) {
+    std::vector<Value> items(goal.examples.size());
+    rows.ForEach([&](std::size_t row) {
+      items[row] = i < goal.values[row]->items.size() ? goal.values[row]->items[i] : nullptr;
+    });
+    const Value path = corpus_.pool.Dotted(position.path, corpus_.pool.String(std::to_string(i)));
+    node.children.push_back(
+        Learn(goal.examples, items, rows, {path, position.name, position.nesting}));
+  }
+  return Share(std::move(node));
+}
+
+}  // namespace tracelore::state

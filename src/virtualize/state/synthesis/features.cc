@@ -1,0 +1,385 @@
+// The tests that programs can branch on. Prices are the prior: whether a record exists is cheapest,
+// then whether a field is there, then equality, then order.
+#include "virtualize/state/synthesis/features.h"
+
+#include <set>
+
+#include "base/text.h"
+#include "virtualize/state/program/functions.h"
+
+namespace tracelore::state {
+namespace {
+
+constexpr std::size_t kMaxWords = 24;
+constexpr std::size_t kSampledRows = 80;
+constexpr std::size_t kMaxOrdered = 24;
+
+bool IsAsked(const Input& input) { return input.role() == "request" || input.role() == "each"; }
+bool IsOwn(const Input& input) {
+  return input.variable.section == Section::kOwn && !IsAsked(input) && input.role() != "out";
+}
+bool IsIdentity(const Input& input) {
+  return IsOwn(input) && (input.field() == "self" || input.field().starts_with("link"));
+}
+bool IsMoment(const Input& input) { return IsOwn(input) && input.field().starts_with("did."); }
+
+// Bookkeeping whose value means nothing by itself.
+bool IsOpaque(const Input& input) {
+  const std::string& field = input.field();
+  if (input.role() == "request")
+    return IsOneOf(field, {"time", "moment", "raw", "scope", "address", "key"});
+  return IsOwn(input) && (IsIdentity(input) || IsMoment(input) || field.starts_with("when.") ||
+                          IsOneOf(field, {"order", "touched", "created", "updated", "raw", "scope",
+                                          "address", "document"}));
+}
+
+double Remoteness(const Input& input) {
+  const std::string& role = input.role();
+  double price =
+      0.004 * static_cast<double>(input.field().size()) + (Contains(input.field(), "|") ? 0.3 : 0);
+  if (role == "request")
+    return price +
+           (input.field().starts_with("headers.") && !input.field().starts_with("headers.if-") ? 0.6
+                                                                                               : 0);
+  if (role == "out" || role == "each") return price;
+  price += role == "it" ? 0.3 : role == "state" ? 1.5 : role == "was" ? 1 : 0.6;
+  if (input.field().starts_with("is.")) return price - 1;
+  constexpr std::array kBySection = {0.3, 0.2, 0.6, 0.4, 1.5, 0.6, 1.5};
+  return price + kBySection.at(static_cast<std::size_t>(input.variable.section));
+}
+
+class FeatureSource {
+ public:
+  FeatureSource(const Examples& examples, const FeatureOffer& offer)
+      : examples_(examples), offer_(offer), pool_(examples.pool()), machine_{examples.pool()} {}
+
+  void Unary(const Input& input) {
+    const double base = Remoteness(input);
+    const std::string& field = input.field();
+    double presence = (input.role() == "out" ? 0.5
+                       : IsAsked(input)      ? 1
+                       : IsMoment(input)     ? 1
+                                             : 2) +
+                      base;
+    if (field == "missing" && IsOwn(input)) presence = input.role() == "it" ? 0 : 0.1;
+    if (field == "lacks") presence = 0.9;
+    if (field == "touched" || field == "self") presence = 2;
+    offer_(input.defined, presence, [&] { return Call("has", {Read(input.variable)}); });
+    if (!input.varies || IsOpaque(input) || input.variable.section >= Section::kBorn) return;
+
+    Words(input, base);
+    const bool is_number = input.sample->has_number() && !input.sample->has_time();
+    if (is_number && !NamesId(field)) Thresholds(input, base);
+    if (!is_number) Test("empty", input, nullptr, 2 + base);
+    if (input.sample->is_array()) {
+      for (const std::size_t length : {1, 2, 3}) {
+        const Expr test = Call(">", {Call("length", {Read(input.variable)}),
+                                     Constant(pool_.Number(static_cast<double>(length)))});
+        offer_(Where(input, [&](Value v) { return v->items.size() > length; }), 3.5 + base,
+               [&] { return test; });
+      }
+    }
+    if (IsAsked(input)) Forms(input, base);
+  }
+
+  void Binary() {
+    std::vector<const Input*> scalars;
+    for (const Input& input : examples_.inputs()) {
+      const bool is_idle = !input.varies && input.defined.Count() > 8 && !IsIdentity(input);
+      if (input.sample != nullptr && !is_idle && input.variable.section != Section::kSince &&
+          input.variable.section != Section::kBorn)
+        scalars.push_back(&input);
+    }
+    Equalities(scalars);
+    Orders(scalars);
+    Containments(scalars);
+  }
+
+ private:
+  template <typename Passes>
+  RowSet Where(const Input& input, Passes passes) const {
+    RowSet rows = examples_.None();
+    input.defined.ForEach([&](std::size_t row) {
+      if (passes(input.cells[row])) rows.Add(row);
+    });
+    return rows;
+  }
+
+  void Test(std::string_view name, const Input& input, Value operand, double price) {
+    const Function& function = *FindFunction(name);
+    const RowSet rows = Where(input, [&](Value value) {
+      const std::array arguments = {value, operand};
+      return IsTrue(function.apply(arguments, machine_));
+    });
+    offer_(rows, price, [&] {
+      return operand != nullptr ? Call(name, {Read(input.variable), Constant(operand)})
+                                : Call(name, {Read(input.variable)});
+    });
+  }
+
+  void Relate(std::string_view name, const Input& a, const Input& b, double price) {
+    const Function& function = *FindFunction(name);
+    RowSet rows = examples_.None();
+    (function.takes_undefined ? a.defined : a.defined & b.defined).ForEach([&](std::size_t row) {
+      const std::array arguments = {a.cells[row], b.cells[row]};
+      if (IsTrue(function.apply(arguments, machine_))) rows.Add(row);
+    });
+    offer_(rows, price, [&] { return Call(name, {Read(a.variable), Read(b.variable)}); });
+  }
+
+  void Words(const Input& input, double base) {
+    std::set<Value, BySerial> words;
+    input.defined.ForEach([&](std::size_t row) {
+      const Value value = input.cells[row];
+      const bool is_word = IsOwn(input) || !examples_.corpus().IsRare(value) ||
+                           (!value->has_digit && value->text.size() < 20) || value->text == "0";
+      if (words.size() <= kMaxWords && !value->is_container() && value->text.size() < 60 && is_word)
+        words.insert(value);
+    });
+    if (words.size() > kMaxWords) return;
+    const bool is_label = IsOneOf(input.field(), {"operation", "last", "kind", "lacks"});
+    for (const Value word : words) {
+      const double price = is_label                          ? (input.field() == "kind" ? 1 : 2.4)
+                           : word->kind == Tree::Kind::kBool ? 2
+                           : !word->has_number()             ? 2.6
+                           : word->number == 0               ? 2.5
+                                                             : 5;
+      offer_(Where(input, [&](Value v) { return v->loose == word->loose; }), price + base, [&] {
+        return Call("==", {Read(input.variable), Constant(word)});
+      });
+    }
+  }
+
+  void Thresholds(const Input& input, double base) {
+    std::set<double> numbers;
+    input.defined.ForEach([&](std::size_t row) {
+      if (input.cells[row]->has_number()) numbers.insert(input.cells[row]->number);
+    });
+    const auto above = [&](double bound, double price) {
+      offer_(Where(input, [&](Value v) { return v->number > bound; }), price + base, [&] {
+        return Call(">", {Read(input.variable), Constant(pool_.Number(bound))});
+      });
+    };
+    above(0, 2.4);
+    if (*numbers.begin() < 0) Test("<", input, pool_.Number(0), 2.4 + base);
+    if (!IsAsked(input) && input.role() != "out" && input.field() != "reads" &&
+        !input.field().starts_with("count."))
+      return;
+    // Limits are round numbers.
+    for (const double bound : {1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 5000, 10000, 100000}) {
+      if (bound >= *numbers.begin() && bound < *numbers.rbegin())
+        above(bound, input.field() == "reads" ? 3 : 5.5);
+    }
+  }
+
+  void Forms(const Input& input, double base) {
+    const RowSet typed = Where(input, [&](Value v) { return v->kind == input.sample->kind; });
+    if (typed != input.defined) {
+      const Expr type = Call("type", {Read(input.variable)});
+      for (const RowSet& rows : {typed, input.defined - typed}) {
+        const std::size_t first = rows.ToVector().front();
+        const Value name = examples_.Compute(type, first);
+        offer_(Where(input, [&](Value v) { return v->kind == input.cells[first]->kind; }),
+               2.5 + base, [&] {
+                 return Call("==", {type, Constant(name)});
+               });
+      }
+    }
+    // Only a request can be malformed, and that shows in its outcome.
+    if (!input.sample->is_string() || examples_.purpose() != Examples::Purpose::kOutcome) return;
+    for (const std::string_view form : kForms) {
+      const Expr test = Call("looks", {Read(input.variable), Constant(pool_.String(form))});
+      const RowSet passing = Where(input, [&](Value v) {
+        const std::array arguments = {v, test.arguments[1].constant};
+        return IsTrue(test.function->apply(arguments, machine_));
+      });
+      offer_(passing, 4.5 + base, [&] { return test; });
+      offer_(input.defined - passing, 4.2 + base, [&] {
+        return Call("==", {test, Constant(pool_.Bool(false))});
+      });
+    }
+  }
+
+  // Whether it makes sense to compare the two at all.
+  static bool Comparable(const Input& a, const Input& b) {
+    if (IsIdentity(a) || IsIdentity(b))
+      return IsIdentity(a) && IsIdentity(b) && a.role() != b.role();
+    if (IsAsked(a) || IsAsked(b)) return true;
+    return a.role() != b.role() && a.role() != "out" && b.role() != "out" && a.role() != "was" &&
+           b.role() != "was" && a.variable.section <= Section::kSent &&
+           b.variable.section <= Section::kSent && !IsMoment(a) && !IsMoment(b);
+  }
+
+  double PairPrice(const Input& a, const Input& b) const {
+    const bool same_name = a.name == b.name || (a.field() == "moment" && b.field() == "touched") ||
+                           (b.field() == "moment" && a.field() == "touched");
+    return 0.5 * (Remoteness(a) + Remoteness(b)) +
+           (same_name              ? -0.9
+            : Akin(a.name, b.name) ? -0.7
+                                   : 0) +
+           (IsAsked(a) || IsAsked(b) ? 0 : 1.5);
+  }
+
+  void Equalities(const std::vector<const Input*>& inputs) {
+    std::set<std::pair<std::size_t, std::size_t>> pairs;
+    std::vector<std::pair<Value, std::size_t>> holders;
+    for (const std::size_t row : Thinned(examples_.size(), 3 * kSampledRows)) {
+      holders.clear();
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const Value cell = inputs[i]->cells[row];
+        const bool is_probe = IsAsked(*inputs[i]) ||
+                              inputs[i]->variable.section <= Section::kSent ||
+                              (cell != nullptr && cell->has_digit);
+        if (cell != nullptr && is_probe && !IsBlank(cell)) holders.emplace_back(cell->loose, i);
+      }
+      std::ranges::sort(holders);
+      for (std::size_t i = 0; i < holders.size(); ++i) {
+        for (std::size_t j = i + 1; j < holders.size() && holders[j].first == holders[i].first;
+             ++j) {
+          const Input& a = *inputs[holders[i].second];
+          const Input& b = *inputs[holders[j].second];
+          const bool is_slight = holders[i].first->text.size() < 3 ||
+                                 holders[i].first->text == "true" ||
+                                 holders[i].first->text == "false";
+          if (is_slight && !IsAsked(a) && !IsAsked(b)) continue;
+          if (Comparable(a, b)) pairs.emplace(holders[i].second, holders[j].second);
+        }
+      }
+    }
+    for (const auto& [i, j] : pairs) {
+      const Input& a = *inputs[i];
+      const Input& b = *inputs[j];
+      const bool by_chance = a.sample->is_small_integer() && !Akin(a.name, b.name) &&
+                             a.field() != "moment" && b.field() != "moment";
+      const double price = IsIdentity(a) ? 0.8 + 0.2 * (Remoteness(a) + Remoteness(b))
+                                         : 2.2 + PairPrice(a, b) + (by_chance ? 2 : 0);
+      Relate("==", a, b, price);
+      if (IsAsked(a) || IsAsked(b)) Relate("!=", a, b, price + 0.05);
+    }
+  }
+
+  void Orders(const std::vector<const Input*>& inputs) {
+    std::vector<const Input*> numbers;
+    std::vector<const Input*> times;
+    std::vector<const Input*> moments;
+    for (const Input* input : inputs) {
+      if (input->sample->has_time()) {
+        if (input->variable.section <= Section::kSent && !input->field().starts_with("when."))
+          times.push_back(input);
+      } else if (IsMoment(*input)) {
+        if (input->role() == "it") moments.push_back(input);
+      } else if (input->sample->has_number() && !IsOpaque(*input) && !NamesId(input->field()) &&
+                 input->field() != "key") {
+        numbers.push_back(input);
+      }
+    }
+    for (std::vector<const Input*>* group : {&numbers, &times, &moments}) {
+      std::ranges::stable_sort(*group, {}, [](const Input* input) { return Remoteness(*input); });
+      if (group->size() > kMaxOrdered * 2) group->resize(kMaxOrdered * 2);
+      for (const Input* a : *group) {
+        for (const Input* b : *group) {
+          if (a != b) Order(*a, *b);
+        }
+      }
+    }
+  }
+
+  void Order(const Input& a, const Input& b) {
+    if (IsMoment(a)) {
+      Relate("later", a, b, 2.6 + Remoteness(a));
+      return;
+    }
+    const auto is_now = [&](const Input& input) {
+      return input.field() ==
+             (examples_.purpose() == Examples::Purpose::kDerived ? "updated" : "time");
+    };
+    const bool with_now = (is_now(a) && !IsOpaque(b)) || (is_now(b) && !IsOpaque(a));
+    if (!with_now && (IsOpaque(a) || IsOpaque(b) || !Comparable(a, b) ||
+                      (!IsAsked(a) && !IsAsked(b) && (IsOwn(a) && IsOwn(b)))))
+      return;
+    const bool is_bound = HasWord(a.field(), {"lte", "gte", "lt", "gt", "max", "min", "since",
+                                              "from", "to", "after", "before", "start", "end"});
+    const double price = (with_now   ? 2
+                          : is_bound ? 3
+                                     : 3.8) +
+                         (with_now ? Remoteness(a) + Remoteness(b) : PairPrice(a, b));
+    Relate("<", a, b, price);
+    if (!with_now)
+      Relate("<=", a, b,
+             price +
+                 (HasWord(a.field() + " " + b.field(), {"lte", "gte", "max", "min"}) ? -0.1 : 0.1));
+  }
+
+  void Containments(const std::vector<const Input*>& inputs) {
+    std::vector<const Input*> parts;
+    std::vector<const Input*> wholes;
+    for (const Input* input : inputs) {
+      if (input->variable.section > Section::kSent || input->role() == "out" ||
+          input->role() == "was" || input->field() == "raw")
+        continue;
+      const bool is_text = input->sample->is_string() && !input->sample->has_time() &&
+                           input->sample->text.size() > 2;
+      if (is_text && (IsAsked(*input) || IsOneOf(input->field(), {"self", "key", "address"})))
+        parts.push_back(input);
+      if (is_text || input->sample->is_array() || input->field() == "document")
+        wholes.push_back(input);
+    }
+    const std::vector<std::size_t> sample = Thinned(examples_.size(), kSampledRows);
+    for (const Input* whole : wholes) {
+      for (const Input* part : parts) {
+        if (part->role() != whole->role() && Comparable(*part, *whole))
+          Contain(*whole, *part, sample);
+      }
+      const bool is_pattern = whole->role() == "it" && whole->sample->is_array() &&
+                              whole->variable.section == Section::kSent;
+      const Input* outer =
+          examples_.Find({pool_.String("outer"), Section::kOwn, pool_.String("document")});
+      if (is_pattern && outer != nullptr) Relate("within", *whole, *outer, 3);
+    }
+  }
+
+  void Contain(const Input& whole, const Input& part, const std::vector<std::size_t>& sample) {
+    bool holds = false;
+    bool leads = true;
+    for (const std::size_t row : sample) {
+      const Value a = whole.cells[row];
+      const Value b = part.cells[row];
+      if (a == nullptr || b == nullptr || a == b || b->text.empty()) continue;
+      const std::array arguments = {a, b};
+      if (a->is_container() ? !IsTrue(FindFunction("contains")->apply(arguments, machine_))
+                            : !Contains(a->text, b->text))
+        continue;
+      holds = true;
+      leads &= a->text.starts_with(b->text);
+    }
+    if (!holds) return;
+    const bool is_path = whole.field() == "address" && part.field() == "address" && IsAsked(part);
+    const bool is_prefix =
+        leads && (is_path || (whole.field().starts_with("key") && IsAsked(part)));
+    const double price = IsIdentity(part) ? 1.3
+                         : is_prefix      ? 1.5
+                                          : (leads ? 2.5 : 2.8) + PairPrice(whole, part);
+    Relate(leads ? "starts" : "contains", whole, part, price);
+  }
+
+  const Examples& examples_;
+  const FeatureOffer& offer_;
+  Pool& pool_;
+  Machine machine_;
+};
+
+}  // namespace
+
+bool Akin(std::string_view a, std::string_view b) {
+  return a == b || (b.size() > 2 && Contains(a, b)) || (a.size() > 2 && Contains(b, a));
+}
+
+void OfferFeatures(const Examples& examples, std::size_t first_input, const FeatureOffer& offer) {
+  FeatureSource source(examples, offer);
+  for (std::size_t i = first_input; i < examples.inputs().size(); ++i) {
+    if (examples.inputs()[i].sample != nullptr) source.Unary(examples.inputs()[i]);
+  }
+  if (first_input == 0) source.Binary();
+}
+
+}  // namespace tracelore::state

@@ -1,0 +1,152 @@
+#include "virtualize/state/synthesis/filter.h"
+
+#include "base/text.h"
+#include "learn/statistics.h"
+#include "virtualize/state/synthesis/features.h"
+
+namespace tracelore::state {
+namespace {
+
+constexpr std::size_t kMaxClauses = 10;
+constexpr std::size_t kMaxGuards = 60;
+
+bool Mentions(const Expr& expr, const std::function<bool(const std::string& role)>& is_meant) {
+  return AnyPart(expr, [&](const Expr& part) {
+    return part.is_variable() && is_meant(part.variable.role->text);
+  });
+}
+
+bool IsCandidateRole(const std::string& role) { return role == "it" || role.starts_with("it/"); }
+
+Feature Negated(const Feature& feature, const RowSet& all) {
+  const bool is_negation = feature.expr.Calls("not");
+  return {is_negation ? feature.expr.arguments[0] : Call("not", {feature.expr}), all - feature.rows,
+          feature.price + 0.05};
+}
+
+class FilterSearch {
+ public:
+  FilterSearch(Examples& pairs, const RowSet& listed, const RowSet& left_out)
+      : pairs_(pairs), listed_(listed), open_(left_out), passing_(pairs.All()) {
+    const RowSet all = pairs.All();
+    guards_.push_back({{}, all, 0});
+    for (const Feature& feature : pairs.features()) {
+      std::vector<Feature>& group = Mentions(feature.expr, IsCandidateRole) ? literals_ : guards_;
+      if (&group == &guards_ && (feature.rows == all || feature.price > 4.5)) continue;
+      group.push_back(feature);
+      group.push_back(Negated(feature, all));
+    }
+    std::ranges::stable_sort(guards_, {}, &Feature::price);
+    if (guards_.size() > kMaxGuards) guards_.resize(kMaxGuards);
+    literals_.push_back({Constant(pairs.pool().Bool(false)), pairs.None(), 1});
+  }
+
+  std::vector<Expr> Run(RowSet& passing) {
+    Pool& pool = pairs_.pool();
+    const Variable missing{pool.String("it"), Section::kOwn, pool.String("missing")};
+    const Input* deleted = pairs_.Find(missing);
+    const Feature alive{Call("not", {Call("has", {Read(missing)})}),
+                        deleted != nullptr ? pairs_.All() - deleted->defined : pairs_.All()};
+    if (Tolerates(guards_.front(), alive)) Adopt(guards_.front(), alive);
+    for (const Feature& literal : literals_) {
+      if (IsExpected(literal)) AdoptIfTrue(literal);
+    }
+    while (tests_.size() < kMaxClauses && !open_.empty() && AdoptBest()) {
+    }
+    passing = passing_;
+    return tests_;
+  }
+
+ private:
+  // A parent's list holds its children, and a parameter filters on the field of its name.
+  static bool IsExpected(const Feature& literal) {
+    if (literal.price >= kPlainFilterPrice ||
+        !IsOneOf(literal.expr.function != nullptr ? literal.expr.function->name : "",
+                 {"==", "starts"}))
+      return false;
+    const bool is_self = std::ranges::all_of(literal.expr.arguments, [](const Expr& e) {
+      return e.is_variable() && e.variable.field->text == "self";
+    });
+    return !is_self && std::ranges::all_of(literal.expr.arguments, &Expr::is_variable) &&
+           std::ranges::any_of(literal.expr.arguments,
+                               [](const Expr& e) { return e.variable.role->text == "it"; }) &&
+           Mentions(literal.expr,
+                    [](const std::string& role) { return role == "request" || role == "outer"; });
+  }
+
+  void AdoptIfTrue(const Feature& literal) {
+    const auto given = std::ranges::find_if(
+        literal.expr.arguments, [](const Expr& e) { return e.variable.role->text != "it"; });
+    const RowSet& applies = pairs_.Find(given->variable)->defined;
+    const std::string& field = given->variable.field->text;
+    const bool is_parameter = field.starts_with("query.");
+    const bool is_structural = IsOneOf(field, {"self", "address"});
+    const Feature guard = applies == pairs_.All() && !is_parameter
+                              ? guards_.front()
+                              : Feature{Call("has", {*given}), applies};
+    const bool excludes = !((applies & open_) - literal.rows).empty();
+    if (applies.CountShared(listed_) > 0 && ((applies & listed_) - literal.rows).empty() &&
+        (is_parameter || is_structural || excludes)) {
+      Adopt(guard, literal);
+    }
+  }
+
+  bool Tolerates(const Feature& guard, const Feature& literal) const {
+    const RowSet subject = guard.rows & listed_;
+    return 50 * (subject.Count() - subject.CountShared(literal.rows)) <= subject.Count();
+  }
+
+  void Adopt(const Feature& guard, const Feature& literal) {
+    const RowSet excluded = guard.rows - literal.rows;
+    open_ -= excluded;
+    passing_ -= excluded;
+    const Expr waived = Negated(guard, guard.rows).expr;
+    tests_.push_back(guard.expr == Expr()               ? literal.expr
+                     : literal.expr.constant != nullptr ? waived
+                                                        : Call("or", {waived, literal.expr}));
+  }
+
+  bool AdoptBest() {
+    std::tuple<double, const Feature*, const Feature*> best(0, nullptr, nullptr);
+    for (const Feature& guard : guards_) {
+      const RowSet wrong = guard.rows & open_;
+      const RowSet right = guard.rows & listed_;
+      const std::size_t wrong_count = wrong.Count();
+      const std::size_t right_count = right.Count();
+      if (wrong_count == 0) continue;
+      for (const Feature& literal : literals_) {
+        const std::size_t excluded = wrong_count - wrong.CountShared(literal.rows);
+        const std::size_t lost = excluded == 0 ? 0 : right_count - right.CountShared(literal.rows);
+        if (excluded == 0 || 50 * lost > right_count || 10 * lost > excluded) continue;
+        // The bits of luck that it would take to exclude only these.
+        const double luck =
+            LogChoose(static_cast<double>(excluded + right_count), static_cast<double>(excluded)) /
+            std::log(2);
+        const double merit = 0.5 * luck + static_cast<double>(excluded) -
+                             4 * static_cast<double>(lost) - 0.6 * (literal.price + guard.price) +
+                             0.5;
+        if (merit > std::get<0>(best)) best = {merit, &guard, &literal};
+      }
+    }
+    if (std::get<1>(best) == nullptr) return false;
+    Adopt(*std::get<1>(best), *std::get<2>(best));
+    return true;
+  }
+
+  Examples& pairs_;
+  RowSet listed_;
+  RowSet open_;
+  RowSet passing_;
+  std::vector<Feature> guards_;
+  std::vector<Feature> literals_;
+  std::vector<Expr> tests_;
+};
+
+}  // namespace
+
+std::vector<Expr> LearnFilter(Examples& pairs, const RowSet& listed, const RowSet& left_out,
+                              RowSet& passing) {
+  return FilterSearch(pairs, listed, left_out).Run(passing);
+}
+
+}  // namespace tracelore::state

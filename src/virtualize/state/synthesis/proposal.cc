@@ -1,0 +1,229 @@
+#include "virtualize/state/synthesis/proposal.h"
+
+#include <array>
+#include <map>
+
+#include "base/text.h"
+#include "virtualize/state/synthesis/features.h"
+
+namespace tracelore::state {
+namespace {
+
+// Later ones see what earlier ones left open.
+constexpr std::array<Proposer, 5> kProposers = {ProposeTimes, ProposeTransforms, ProposeArithmetic,
+                                                ProposeTemplates, ProposeFresh};
+
+constexpr std::size_t kMaxConstants = 16;
+constexpr std::size_t kMaxCopies = 40;
+constexpr double kCheap = 1;
+constexpr double kOtherName = 1.5;
+
+bool IsMadeUp(const Goal& goal, Value value) {
+  return value->looks_generated || value->has_time() || goal.is_key || NamesId(goal.name) ||
+         HasWord(goal.name, {"rev", "revision", "etag", "version"});
+}
+
+// What the name of a piece of bookkeeping suggests that it is shown as.
+double OwnNamePrice(const Input& input, const Goal& goal) {
+  const std::string& field = input.field();
+  const std::string wanted = Normalised(goal.name);
+  const bool is_id = NamesId(goal.name) || goal.is_key;
+  if (field.starts_with("is.")) return input.name == wanted ? -0.6 : kOtherName;
+  if (field == "number") return is_id ? -0.3 : 1;
+  if (field == "rank")
+    return !is_id ? 1 : HasWord(goal.name, {"number", "index", "no"}) ? -0.35 : -0.2;
+  if (field.starts_with("key")) return NamesKey(goal.name) || goal.name.empty() ? -0.2 : 0.3;
+  if (IsOneOf(field, {"address", "raw", "document"})) return 0;
+  if (field == "writes")
+    return HasWord(goal.name, {"version", "rev", "revision", "generation"}) || goal.name.empty()
+               ? -0.2
+               : 0.5;
+  if (field.starts_with("count.") || field.starts_with("sum.") || field.starts_with("pooled.")) {
+    const bool is_count = HasWord(goal.name, {"count", "total", "num", "size"});
+    return (Akin(Normalised(Referent(field.substr(0, field.find(':')))), wanted) ? -0.2
+            : is_count                                                           ? 0.1
+                                                                                 : 0.5) +
+           (Contains(field, ":") ? 0.15 : 0);
+  }
+  if (field == "sequence" || field.starts_with("changes."))
+    return HasWord(goal.name, {"seq", "sequence"}) ? 0 : 1;
+  if (IsOneOf(field, {"order", "touched", "self", "last"}) || field.starts_with("did.")) return 4;
+  return input.name == wanted ? 0 : kOtherName;
+}
+
+void ProposeConstants(const Goal& goal, std::vector<Candidate>& candidates) {
+  const Corpus& corpus = goal.examples.corpus();
+  std::map<Value, RowSet, BySerial> rows_of;
+  RowSet absent = goal.examples.None();
+  goal.rows.ForEach([&](std::size_t row) {
+    const Value value = goal.values[row];
+    if (value == nullptr) return absent.Add(row);
+    if (value->items.empty())
+      rows_of.try_emplace(value, goal.examples.None()).first->second.Add(row);
+  });
+  if (!absent.empty()) candidates.push_back({{}, absent, 0});
+  std::vector<std::pair<Value, RowSet>> ranked(rows_of.begin(), rows_of.end());
+  std::ranges::stable_sort(ranked, std::greater(),
+                           [](const auto& entry) { return entry.second.Count(); });
+  if (ranked.size() > kMaxConstants) ranked.resize(kMaxConstants);
+  for (const auto& [value, rows] : ranked) {
+    const Step& first = *goal.examples.row(rows.ToVector().front()).step;
+    const Step& last = *goal.examples.row(rows.ToVector().back()).step;
+    const bool is_now = std::abs(value->time - first.inquiry.time->number) < 5;
+    const bool recurs =
+        first.session != last.session || (!goal.name.empty() && !corpus.IsRare(value));
+    const bool is_data = !recurs && (corpus.IsToken(value) || rows_of.size() > kMaxConstants);
+    const bool is_id = (NamesId(goal.name) || goal.is_key) && value->has_digit && rows.Count() < 8;
+    const double price = is_now                          ? 4
+                         : is_id                         ? 3.4
+                         : is_data                       ? 3.5
+                         : rows_of.size() == 1 && recurs ? 0.9
+                                                         : 1.45;
+    candidates.push_back({.expr = Constant(value),
+                          .cover = rows,
+                          .price = price,
+                          .is_guess = is_data && rows_of.size() > 1});
+  }
+}
+
+void ProposeCopies(const Goal& goal, std::vector<Candidate>& candidates) {
+  RowSet absent = goal.examples.None();
+  std::vector<std::pair<std::size_t, Value>> wanted;
+  goal.rows.ForEach([&](std::size_t row) {
+    if (goal.values[row] == nullptr) return absent.Add(row);
+    wanted.emplace_back(row, goal.values[row]->loose);
+  });
+  std::vector<Candidate> copies;
+  RowSet cover = goal.examples.None();
+  for (const Input& input : goal.examples.inputs()) {
+    std::optional<std::size_t> first;
+    for (const auto& [row, value] : wanted) {
+      const Value cell = input.cells[row];
+      if (cell == nullptr || cell->loose != value) continue;
+      if (!first) first = row;
+      cover.Add(row);
+    }
+    if (!first) continue;
+    const Value example = goal.values[*first];
+    Candidate copy{goal.Typed(Read(input.variable), input.cells[*first], example),
+                   std::exchange(cover, goal.examples.None()), Price(input, goal), input.defined};
+    if (!copy.expr.is_variable()) copy.price += 0.05;
+    // What was shown may be out of date, unless nothing can change it.
+    const bool is_remembered =
+        input.variable.section >= Section::kShown ||
+        (input.variable.section == Section::kAnswered && example->is_container());
+    if (is_remembered && !IsMadeUp(goal, example)) copy.price += 1.5;
+    if (copy.price < kOtherName) copy.cover |= absent - input.defined;
+    copies.push_back(std::move(copy));
+  }
+  std::ranges::stable_sort(copies, {}, [&](const Candidate& copy) {
+    return copy.price -
+           4 * static_cast<double>(copy.cover.Count()) / static_cast<double>(goal.rows.Count());
+  });
+  if (copies.size() > kMaxCopies) copies.resize(kMaxCopies);
+  std::ranges::move(copies, std::back_inserter(candidates));
+}
+
+}  // namespace
+
+RowSet Goal::Scalars() const {
+  RowSet scalars = examples.None();
+  rows.ForEach([&](std::size_t row) {
+    if (values[row] != nullptr && values[row]->is_text_or_number()) scalars.Add(row);
+  });
+  return scalars;
+}
+
+bool Goal::IsMetBy(Value made, std::size_t row) const {
+  const Value wanted = values[row];
+  return made != nullptr && wanted != nullptr && made->loose == wanted->loose &&
+         (name.empty() || made->kind == wanted->kind);
+}
+
+Expr Goal::Typed(Expr expr, Value made, Value example) const {
+  if (name.empty() || made->kind == example->kind || example->kind == Tree::Kind::kNull)
+    return expr;
+  return Call(example->is_string()                 ? "text"
+              : example->kind == Tree::Kind::kBool ? "boolean"
+                                                   : "number",
+              {std::move(expr)});
+}
+
+Candidate Goal::Try(Expr expr, double price) const {
+  Candidate candidate{std::move(expr), examples.None(), price, examples.None()};
+  rows.ForEach([&](std::size_t row) {
+    const Value made = examples.Compute(candidate.expr, row);
+    if (made != nullptr) candidate.defined.Add(row);
+    if (IsMetBy(made, row)) candidate.cover.Add(row);
+  });
+  return candidate;
+}
+
+double Price(const Input& input, const Goal& goal) {
+  constexpr std::array kBySection = {0.9, 0.3, 0.75, 0.7, 0.72, 0.6, 0.55};
+  const std::string& role = input.role();
+  const std::string& field = input.field();
+  const std::string wanted = Normalised(goal.name);
+  double price = 0.001 * static_cast<double>(field.size());
+  double name_price = input.name == wanted ? 0 : Akin(input.name, wanted) ? 0.5 : kOtherName;
+  // A part of a text has no name to go by, but a key is the likeliest thing to be quoted.
+  if (goal.name.empty())
+    name_price = NamesKey(field) || field.starts_with("path.") || field == "lacks" ? 0 : 0.7;
+
+  if (role == "request") {
+    if (IsOneOf(field, {"moment", "time"})) return 9;
+    price += (goal.examples.purpose() == Examples::Purpose::kView ? 0.8 : 0.25) +
+             (field.starts_with("headers.") ? 0.3 : 0);
+    if (IsOneOf(field, {"key", "address", "raw"})) name_price = std::min(name_price, 0.2) - 0.05;
+  } else if (role == "each") {
+    price += 0.1;
+    if (field == "self") name_price = 0;
+  } else if (role == "out") {
+    price += 0.8;
+    const bool is_count = HasWord(goal.name, {"count", "total", "size", "num", "length"});
+    if (field.ends_with("|total")) name_price = is_count ? -0.3 : 0.6;
+  } else {
+    price += kBySection.at(static_cast<std::size_t>(input.variable.section));
+    price += role == "it"                ? 0
+             : role == "was"             ? 0.3
+             : role == "state"           ? 0.3
+             : role.starts_with("each/") ? 0.1
+                                         : 0.4;
+    if (input.variable.section == Section::kOwn) name_price = OwnNamePrice(input, goal);
+    // Only what moves with each write is forgotten by it.
+    const bool moves = HasWord(
+        goal.name, {"updated", "modified", "changed", "rev", "revision", "etag", "version"});
+    if (input.variable.section == (moves ? Section::kShown : Section::kSince)) price += 0.25;
+  }
+  return price + name_price;
+}
+
+std::vector<std::size_t> SampleOf(const RowSet& rows, std::size_t count) {
+  const std::vector<std::uint32_t> all = rows.ToVector();
+  std::vector<std::size_t> sample = Thinned(all.size(), count);
+  for (std::size_t& index : sample) index = all[index];
+  return sample;
+}
+
+std::vector<Candidate> Propose(const Goal& goal) {
+  std::vector<Candidate> candidates;
+  ProposeConstants(goal, candidates);
+  ProposeCopies(goal, candidates);
+  const RowSet scalars = goal.Scalars();
+  for (const Proposer propose : kProposers) {
+    RowSet open = scalars;
+    for (const Candidate& candidate : candidates) {
+      // A cheap copy that is sometimes wrong may be right only by chance.
+      const bool is_sound = !candidate.defined.empty()
+                                ? ((candidate.defined & scalars) - candidate.cover).empty()
+                                : candidate.cover.CountShared(scalars) == scalars.Count();
+      if (candidate.price < kCheap && is_sound) open -= candidate.cover;
+    }
+    if (open.empty()) break;
+    propose(goal, open, candidates);
+  }
+  if (candidates.empty()) candidates.push_back({{}, goal.examples.None(), 9});
+  return candidates;
+}
+
+}  // namespace tracelore::state

@@ -1,0 +1,277 @@
+// A list is a filter over the records of some kinds, then an order, then a window.
+#include "virtualize/state/synthesis/query.h"
+
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "virtualize/state/program/interpreter.h"
+#include "virtualize/state/synthesis/filter.h"
+
+namespace tracelore::state {
+namespace {
+
+constexpr std::size_t kMaxPairs = 2500;
+constexpr std::size_t kMaxRecordsInAList = 300;
+constexpr std::size_t kMaxSortFields = 16;
+
+struct Window {
+  Expr skip;
+  Expr limit;
+  double price = 0;
+};
+
+class QuerySearch {
+ public:
+  QuerySearch(const Goal& goal, const RowSet& rows, const Listed& listed)
+      : examples_(goal.examples), pool_(examples_.pool()), rows_(rows), listed_(listed) {}
+
+  Node Run(Value total_path) {
+    Node query{.form = Node::Form::kQuery, .keys = Kinds()};
+    FindWindows();
+    Examples pairs = MakePairs(query.keys);
+    RowSet passing;
+    query.tests = LearnFilter(pairs, shown_, left_out_, passing);
+    query.children = {nullptr, Arrange(pairs, passing, query)};
+
+    std::vector<Facts> totals(examples_.size());
+    tried_.ForEach([&](std::size_t row) {
+      const auto [first, last] = spans_[row];
+      double total = 0;
+      for (std::size_t pair = first; pair < last; ++pair) total += passing.Has(pair) ? 1 : 0;
+      totals[row].Set(total_path, pool_.Number(total));
+    });
+    (rows_ - tried_).ForEach([&](std::size_t row) {
+      totals[row].Set(total_path, pool_.Number(CountPassing(query, row)));
+    });
+    examples_.AddOutputs(totals);
+    return query;
+  }
+
+ private:
+  std::vector<Value> Kinds() const {
+    std::map<Value, std::size_t, BySerial> counts;
+    std::size_t total = 0;
+    rows_.ForEach([&](std::size_t row) {
+      for (const Record* record : listed_[row]) {
+        if (record != nullptr) ++counts[record->kind], ++total;
+      }
+    });
+    std::vector<Value> kinds;
+    for (const auto& [kind, count] : counts) {
+      if (20 * count >= total) kinds.push_back(kind);
+    }
+    return kinds;
+  }
+
+  double CountPassing(const Node& query, std::size_t row) const {
+    const Scene& scene = examples_.row(row).scene;
+    const std::vector<const Record*> records = scene.RecordsOf(query.keys);
+    if (records.size() > kMaxRecordsInAList) return NAN;
+    Machine machine{pool_};
+    return static_cast<double>(std::ranges::count_if(records, [&](const Record* record) {
+      const Scene inside = scene.Inside(pool_, record);
+      const auto read = [&](const Variable& variable) {
+        return ReadVariable(pool_, inside, variable);
+      };
+      return std::ranges::all_of(
+          query.tests, [&](const Expr& test) { return IsTrue(Evaluate(test, read, machine)); });
+    }));
+  }
+
+  void FindWindows() {
+    std::size_t longest = 0;
+    rows_.ForEach([&](std::size_t row) { longest = std::max(longest, listed_[row].size()); });
+    for (const Input& input : examples_.inputs()) {
+      const std::string& field = input.field();
+      if (input.role() != "request" || !input.sample->is_small_integer() ||
+          field.starts_with("path.") || NamesId(field) || IsOneOf(field, {"moment", "key"}))
+        continue;
+      bool bounds = true;
+      bool is_reached = false;
+      (rows_ & input.defined).ForEach([&](std::size_t row) {
+        bounds &= static_cast<double>(listed_[row].size()) <= input.cells[row]->number;
+        is_reached |= static_cast<double>(listed_[row].size()) == input.cells[row]->number &&
+                      !listed_[row].empty();
+      });
+      const bool names_size = HasWord(input.field(), {"limit", "size", "per", "perpage", "pagesize",
+                                                      "max", "top", "first", "take", "count"});
+      const bool names_start =
+          HasWord(input.field(), {"offset", "skip", "start", "page", "from"}) && !names_size;
+      if (bounds && (is_reached || names_size) && !names_start) sizes_.push_back(&input);
+      if (names_start || (input.name == "params" && (sizes_.empty() || sizes_.back() != &input)))
+        starts_.push_back(&input);
+    }
+    const Expr one = Constant(pool_.Number(1));
+    std::vector<Expr> limits = {{}};
+    for (const Input* size : sizes_) limits.push_back(Read(size->variable));
+    // The size of a page where the client names none.
+    if (longest >= 5 && longest % 5 == 0) {
+      default_size_ = longest;
+      const Expr usual = Constant(pool_.Number(static_cast<double>(longest)));
+      limits.push_back(sizes_.empty() ? usual
+                                      : Call("??", {Read(sizes_.front()->variable), usual}));
+    }
+    for (const Expr& limit : limits) {
+      // A parameter that is named like a limit is one, even if no recorded list was long enough to
+      // show it.
+      const double price = limit == Expr() ? 0 : limit.is_variable() ? -0.2 : 0.5;
+      windows_.push_back({{}, limit, price});
+      for (const Input* start : starts_) {
+        const bool is_page = HasWord(start->field(), {"page"});
+        const Expr at = Read(start->variable);
+        windows_.push_back({at, limit, price + (is_page || start->name == "params" ? 0.1 : -0.1)});
+        if (limit == Expr()) continue;
+        windows_.push_back(
+            {Call("*", {Call("-", {at, one}), limit}), limit, price + (is_page ? -0.1 : 0.2)});
+        windows_.push_back({Call("*", {at, limit}), limit, price + 0.3});
+      }
+    }
+  }
+
+  // A record that is missing from a full or later page says nothing about the filter.
+  bool IsWhole(std::size_t row) const {
+    const auto is_full = [&](const Input* size) {
+      return size->cells[row] != nullptr &&
+             static_cast<double>(listed_[row].size()) >= size->cells[row]->number;
+    };
+    const auto is_later = [&](const Input* start) {
+      return start->cells[row] != nullptr &&
+             start->cells[row]->number > (HasWord(start->field(), {"page"}) ? 1 : 0);
+    };
+    return std::ranges::none_of(sizes_, is_full) && std::ranges::none_of(starts_, is_later) &&
+           listed_[row].size() != default_size_;
+  }
+
+  bool Lists(std::size_t row, const Record* record) const {
+    return std::ranges::any_of(listed_[row], [&](const Record* other) {
+      return other != nullptr && other->id == record->id;
+    });
+  }
+
+  Examples MakePairs(const std::vector<Value>& kinds) {
+    std::vector<Examples::Row> pairs;
+    std::vector<std::size_t> shown;
+    std::vector<std::size_t> left_out;
+    spans_.resize(examples_.size());
+    tried_ = examples_.None();
+    rows_.ForEach([&](std::size_t row) {
+      if (pairs.size() >= kMaxPairs) return;
+      const Examples::Row& example = examples_.row(row);
+      const std::vector<const Record*> records = example.scene.RecordsOf(kinds);
+      if (records.size() > kMaxRecordsInAList && !pairs.empty()) return;
+      tried_.Add(row);
+      spans_[row].first = pairs.size();
+      for (const Record* record : records) {
+        if (Lists(row, record)) {
+          shown.push_back(pairs.size());
+        } else if (IsWhole(row)) {
+          left_out.push_back(pairs.size());
+        }
+        pairs.push_back({example.step, example.scene.Inside(pool_, record)});
+      }
+      spans_[row].second = pairs.size();
+    });
+    shown_ = left_out_ = RowSet(pairs.size());
+    for (const std::size_t pair : shown) shown_.Add(pair);
+    for (const std::size_t pair : left_out) left_out_.Add(pair);
+    return {examples_.corpus(), std::move(pairs), Examples::Purpose::kFilter};
+  }
+
+  std::vector<std::pair<Expr, double>> SortKeys(const Examples& pairs) const {
+    const auto own = [&](const char* name) {
+      return Read({pool_.String("it"), Section::kOwn, pool_.String(name)});
+    };
+    std::vector<std::pair<Expr, double>> keys = {
+        {own("order"), 0}, {own("touched"), 1}, {own("key|decoded"), 0.5}, {own("key"), 0.6}};
+    std::set<std::string> names;
+    for (const Input& input : pairs.inputs()) {
+      const bool is_field =
+          input.variable.section == Section::kSent || input.field().starts_with("is.");
+      if (input.role() != "it" || !is_field || !input.varies || input.sample->is_container() ||
+          names.size() >= kMaxSortFields)
+        continue;
+      if (2 * input.defined.Count() < pairs.size()) continue;
+      keys.emplace_back(Read(input.variable), 1.2);
+      names.insert(input.field());
+    }
+    for (const Input& input : examples_.inputs()) {
+      if (input.role() == "request" && names.contains(input.sample->text))
+        keys.emplace_back(Call("member", {own("document"), Read(input.variable)}), 0.4);
+    }
+    for (std::size_t i = 0, ascending = keys.size(); i < ascending; ++i)
+      keys.emplace_back(Call("descending", {keys[i].first}), keys[i].second + 0.2);
+    return keys;
+  }
+
+  // Sets the window of the query, and returns the program of its sort key.
+  NodePtr Arrange(const Examples& pairs, const RowSet& passing, Node& query) {
+    const std::vector<std::pair<Expr, double>> keys = SortKeys(pairs);
+    std::vector<std::vector<RowSet>> covers(windows_.size(),
+                                            std::vector(keys.size(), examples_.None()));
+    tried_.ForEach([&](std::size_t row) {
+      std::vector<RecordId> wanted;
+      for (const Record* record : listed_[row]) {
+        if (record != nullptr) wanted.push_back(record->id);
+      }
+      std::vector<std::pair<Value, Value>> bounds;
+      for (const Window& window : windows_)
+        bounds.emplace_back(examples_.Compute(window.skip, row),
+                            examples_.Compute(window.limit, row));
+      for (std::size_t k = 0; k < keys.size(); ++k) {
+        std::vector<std::pair<Value, const Record*>> sorted;
+        for (std::size_t pair = spans_[row].first; pair < spans_[row].second; ++pair) {
+          if (passing.Has(pair))
+            sorted.emplace_back(pairs.Compute(keys[k].first, pair), pairs.row(pair).scene.focus());
+        }
+        SortByKey(sorted);
+        for (std::size_t w = 0; w < windows_.size(); ++w) {
+          auto page = sorted;
+          KeepWindow(bounds[w].first, bounds[w].second, page);
+          if (std::ranges::equal(page, wanted, {},
+                                 [](const auto& entry) { return entry.second->id; }))
+            covers[w][k].Add(row);
+        }
+      }
+    });
+    std::pair<double, std::size_t> best(-1, 0);
+    RowSet explained = examples_.None();
+    for (std::size_t w = 0; w < windows_.size(); ++w) {
+      RowSet any = examples_.None();
+      std::size_t most = 0;
+      for (const RowSet& cover : covers[w]) any |= cover, most = std::max(most, cover.Count());
+      const double merit = static_cast<double>(any.Count() + most) - windows_[w].price;
+      if (merit > best.first) std::tie(best, explained) = std::pair(std::pair(merit, w), any);
+    }
+    query.skip = windows_[best.second].skip;
+    query.limit = windows_[best.second].limit;
+    query.right = static_cast<double>(explained.Count()) /
+                  static_cast<double>(std::max<std::size_t>(tried_.Count(), 1));
+    std::vector<Candidate> candidates;
+    for (std::size_t k = 0; k < keys.size(); ++k)
+      candidates.push_back({keys[k].first, covers[best.second][k], keys[k].second});
+    return explained.empty() ? ValueNode(keys.front().first)
+                             : DecideByRequest(examples_, candidates, explained);
+  }
+
+  Examples& examples_;
+  Pool& pool_;
+  const RowSet& rows_;
+  const Listed& listed_;
+  std::vector<const Input*> sizes_;
+  std::vector<const Input*> starts_;
+  std::size_t default_size_ = ~std::size_t{0};
+  std::vector<Window> windows_;
+  RowSet tried_;
+  std::vector<std::pair<std::size_t, std::size_t>> spans_;  // Of each example's pairs.
+  RowSet shown_;
+  RowSet left_out_;
+};
+
+}  // namespace
+
+Node LearnQuery(const Goal& goal, const RowSet& rows, const Listed& listed, Value total_path) {
+  return QuerySearch(goal, rows, listed).Run(total_path);
+}
+
+}  // namespace tracelore::state
