@@ -11,8 +11,8 @@ files '*.h' '*.cc' | xargs clang-format-16 --dry-run --Werror
 files '*.sh' .ci/run | xargs shellcheck
 ruff check --quiet .
 ruff format --check --quiet .
-for folder in .ci bench bench/fidelity bench/localize; do
-  MYPYPATH=bench mypy --strict --no-error-summary "$folder"/*.py
+for folder in .ci bench bench/fidelity bench/fidelity/recorders{,/services} bench/localize; do
+  MYPYPATH=bench:bench/fidelity:bench/fidelity/recorders mypy --strict --no-error-summary "$folder"/*.py
 done
 
 cmake -S . -B build -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON
