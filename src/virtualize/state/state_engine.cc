@@ -20,8 +20,9 @@ void Learn(const std::vector<Session>& sessions, const EngineOptions& /*options*
            ModelFile& file) {
   Corpus corpus(sessions);
   FindShapes(corpus);
-  const Origins origins = FindDomains(corpus);
+  Origins origins = FindDomains(corpus);
   FindSeeds(corpus, origins);
+  DropIdleDomains(corpus, origins);
   FindEffects(corpus, origins);
   corpus.Replay();
   LearnDerivedFacts(corpus);

@@ -167,10 +167,36 @@ std::vector<Effect> EffectOptions::Conventional(const std::vector<Step*>& steps)
                                                                     : ByName(steps);
 }
 
+bool EffectOptions::Contradicts(Verb verb) const {
+  const Intent intent = operation_.method() == "DELETE" ? Intent::kRemove : IntentOf(operation_);
+  const Effect effect{verb};
+  if (intent == Intent::kRemove || intent == Intent::kSignOut) return effect.may_create();
+  if (verb == Verb::kUnlink || verb == Verb::kCascade || verb == Verb::kDeletePrefix) return true;
+  return effect.deletes() && intent == Intent::kRead;
+}
+
+bool EffectOptions::MayLead(const Effect& effect) const {
+  const Origin* origin = MainOrigin();
+  const bool makes_key = origin != nullptr && origin->birth.in_response && origin->rate > 0.9 &&
+                         !EndsInVariable(operation_) && IntentOf(operation_) != Intent::kRead &&
+                         !Contains(origin->birth.place->text, "*");
+  return !makes_key || (effect.may_create() && effect.kind == origin->birth.domain);
+}
+
+bool EffectOptions::MayFollow(const Effect& first, const Effect& second) const {
+  const auto slot = std::ranges::find(slots_, second.target, &Slot::place);
+  if (slot == slots_.end() || InPath(*slot) || second.target == first.target) return false;
+  if (second.verb == Verb::kUpsert) {
+    return second.kind != first.kind &&
+           (NamesKey(slot->place->text) ||
+            std::ranges::count(Nouns(operation_), slot->domain->text) > 0);
+  }
+  return second.verb == Verb::kDelete || second.verb == Verb::kUpdate;
+}
+
 std::vector<Effect> EffectOptions::Plausible(const std::vector<Step*>& steps) const {
   std::vector<Effect> effects;
-  const bool only_removes = operation_.method() == "DELETE";
-  if (!only_removes) {
+  if (!Contradicts(Verb::kCreate)) {
     Effect creation = Creation(steps);
     creation.target = nullptr;
     effects.push_back(creation);
@@ -186,16 +212,15 @@ std::vector<Effect> EffectOptions::Plausible(const std::vector<Step*>& steps) co
   for (const Slot* slot : used) {
     for (const Verb verb : {Verb::kUpdate, Verb::kUpsert, Verb::kReplace, Verb::kDelete,
                             Verb::kCascade, Verb::kUnlink, Verb::kDeletePrefix}) {
-      const Effect effect = On(verb, *slot);
-      const bool is_removal = only_removes || IntentOf(operation_) == Intent::kRemove;
-      if ((only_removes && effect.may_create()) || (verb >= Verb::kCascade && !is_removal) ||
-          (verb == Verb::kUnlink && (!is_removal || used.size() < 2)))
-        continue;
-      if (!slot->is_credential || verb == Verb::kDelete) effects.push_back(effect);
+      if (Contradicts(verb) || (verb == Verb::kUnlink && used.size() < 2)) continue;
+      if (!slot->is_credential || verb == Verb::kDelete) effects.push_back(On(verb, *slot));
     }
     for (const Slot* source : used) {
-      if (source == slot || only_removes || slot->is_credential || source->is_credential ||
-          (!InPath(*slot) && slot->domain != source->domain))
+      // As where an upload becomes the file that its path names.
+      const bool is_finished =
+          InPath(*slot) && EndsInVariable(operation_) && source->place->text.starts_with("query.");
+      if (source == slot || Contradicts(Verb::kCopy) || slot->is_credential ||
+          source->is_credential || (slot->domain != source->domain && !is_finished))
         continue;
       for (const Verb verb : {Verb::kCopy, Verb::kMove})
         effects.push_back({verb, slot->place, slot->domain, source->place});
@@ -212,7 +237,8 @@ double EffectOptions::Oddness(const Effect& effect) const {
   const bool is_issued_elsewhere =
       BirthRate(slot->place) == 0 && effect.may_create() && effect.source == nullptr;
   return (is_parent && effect.verb != Verb::kUpdate && effect.verb != Verb::kUnlink ? 12 : 0) +
-         (is_issued_elsewhere ? 0.5 : 0) + (effect.source != nullptr ? 3 : 0) +
+         (is_issued_elsewhere ? 0.5 : 0) + (IntentOf(operation_) == Intent::kRead ? 8 : 0) +
+         (effect.source != nullptr ? 3 : 0) +
          (NamesKey(slot->place->text) || InPath(*slot) ? 0 : 2) +
          0.1 * static_cast<double>(slot - slots_.begin());
 }

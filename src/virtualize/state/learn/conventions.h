@@ -16,10 +16,14 @@ class EffectOptions {
   std::vector<Effect> Conventional(const std::vector<Step*>& steps) const;
   // The single effects that are worth trying.
   std::vector<Effect> Plausible(const std::vector<Step*>& steps) const;
+  // Whether it could be the only effect. One that makes up a key each time makes a record for it.
+  bool MayLead(const Effect& effect) const;
+  bool MayFollow(const Effect& first, const Effect& second) const;
   // The bits that an effect must save to be believed, on top of those for breaking convention.
   double Oddness(const Effect& effect) const;
 
  private:
+  bool Contradicts(Effect::Verb verb) const;
   double BirthRate(Value place) const;
   // The kind of record that the operation makes up, with its key where it has one.
   const Origin* MainOrigin() const;

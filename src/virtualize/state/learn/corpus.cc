@@ -37,7 +37,9 @@ Corpus::Corpus(const std::vector<Session>& recorded) {
           steps.emplace_back(Step{.session = sessions.size() - 1, .status = interaction.status()});
       const std::optional<GraphqlRequest> graphql = ParseGraphql(exchange.request);
       step.selects_fields = graphql.has_value();
-      step.is_safe = graphql ? !graphql->mutates : IsSafeMethod(interaction.method());
+      step.is_safe = graphql
+                         ? !graphql->mutates
+                         : OnlyReads(schema.router.operations()[*operation]) && step.status != 201;
       step.response = ReadResponse(pool, std::move(interaction.response), graphql);
       step.answer = ResponseLeaves(pool, step.response);
       step.failed = IsFailure(step.status, step.response);

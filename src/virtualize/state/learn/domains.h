@@ -16,4 +16,8 @@ using Origins = std::vector<std::vector<Origin>>;  // By operation.
 // Finds the slots and births of all operations, best slot first, and binds the steps to them.
 Origins FindDomains(Corpus& corpus);
 
+// Once the seeds are known: drops the origins that only mention seeds, and the slots of domains
+// that no record can have a key in.
+void DropIdleDomains(Corpus& corpus, Origins& origins);
+
 }  // namespace tracelore::state

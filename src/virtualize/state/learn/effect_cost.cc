@@ -10,8 +10,10 @@ namespace tracelore::state {
 namespace {
 
 constexpr double kTokenBits = 4;
-constexpr double kRecordBits = 0.2;
+
 constexpr double kDuplicateBits = 2;
+// Of the price of a token, if a record that this one refers to holds it.
+constexpr double kLinkedShare = 0.02;
 constexpr std::size_t kRecentRecords = 48;
 
 // Context, then shape, packed so that sorting groups them.
@@ -36,7 +38,12 @@ double Entropy(std::vector<std::pair<std::uint64_t, std::uint32_t>>& observation
 }  // namespace
 
 EffectCost::EffectCost(Corpus& corpus)
-    : corpus_(corpus), seeded_(corpus.program.schema), digests_(corpus.sessions.size()) {}
+    : corpus_(corpus), seeded_(corpus.program.schema), digests_(corpus.sessions.size()) {
+  const std::vector<Seed>& seeds = corpus.program.schema.seeds;
+  for (RecordId id = 0; id < seeds.size(); ++id) {
+    if (!seeds[id].key->is_small_integer()) seed_keys_[seeds[id].key] = id;
+  }
+}
 
 void EffectCost::Prepare(const std::vector<Step>& steps, std::vector<Digest>& digests) const {
   absl::flat_hash_set<Value> seen;
@@ -52,19 +59,28 @@ void EffectCost::Prepare(const std::vector<Step>& steps, std::vector<Digest>& di
     }
     std::map<int, Need> needs;
     for (const Leaf& leaf : step.answer) {
+      const bool is_own = leaf.place->text.ends_with("*." + LastName(leaf.place->text));
+      if (const auto seed = seed_keys_.find(leaf.value);
+          seed != seed_keys_.end() && is_own &&
+          Referent(leaf.place->text) == LastName(leaf.place->text)) {
+        needs[leaf.index].seed = seed->second;
+      }
       if (!corpus_.IsToken(leaf.value) ||
           std::ranges::count(step.inquiry.leaves, leaf.value, &Leaf::value) > 0)
         continue;
       if (seen.contains(leaf.value)) {
         Need& need = needs[leaf.element != nullptr ? leaf.index : -1];
         if (std::ranges::count(need.tokens, leaf.value) == 0) need.tokens.push_back(leaf.value);
+        need.in_list = leaf.element != nullptr;
         need.is_item = leaf.element != nullptr && need.tokens.size() > 1;
       } else if (!step.is_safe && !step.failed && leaf.value->looks_generated) {
         // A write earns credit only for what is new, or a read would win by storing its answer.
         bring(leaf, "answered ");
       }
     }
-    for (auto& [index, need] : needs) digest.needs.push_back(std::move(need));
+    for (auto& [index, need] : needs) {
+      if (!need.tokens.empty()) digest.needs.push_back(std::move(need));
+    }
     for (const Leaf& leaf : step.inquiry.leaves) {
       if (corpus_.IsToken(leaf.value) && !step.is_safe && !step.failed) bring(leaf, "");
     }
@@ -72,39 +88,62 @@ void EffectCost::Prepare(const std::vector<Step>& steps, std::vector<Digest>& di
   }
 }
 
+double EffectCost::Lacking(const Need& need, RecordId record) const {
+  const Holdings& held = holdings_[record];
+  double lacking = 0;
+  for (const Value token : need.tokens) {
+    const auto holds = [&](RecordId id) {
+      return std::ranges::count(holdings_[id].current, token, &std::pair<Value, Value>::second) > 0;
+    };
+    if (holds(record)) continue;
+    lacking += std::ranges::any_of(held.links, holds)     ? kLinkedShare
+               : std::ranges::count(held.past, token) > 0 ? 0.6
+                                                          : 1;
+  }
+  return lacking;
+}
+
 double EffectCost::Unexplained(const Digest& digest, RecordId subject,
                                const Directory& directory) const {
   double bits = 0;
   absl::InlinedVector<RecordId, 8> taken;
   const auto end = static_cast<RecordId>(directory.size());
+  const auto first = static_cast<RecordId>(
+      std::max<std::size_t>(seeded_.size(), end - std::min<std::size_t>(end, kRecentRecords)));
   for (const Need& need : digest.needs) {
-    const auto size = static_cast<double>(need.tokens.size());
-    std::pair<double, RecordId> best(size, kNoRecord);
-    for (RecordId id = std::max<std::size_t>(seeded_.size(),
-                                             end - std::min<std::size_t>(end, kRecentRecords));
-         id < end; ++id) {
+    std::pair<double, RecordId> best(static_cast<double>(need.tokens.size()), kNoRecord);
+    for (RecordId id = first; id < end && need.seed == kNoRecord; ++id) {
       if (std::ranges::count(taken, id) > 0) continue;
-      const Holdings& held = holdings_[id];
-      double lacking = directory[id].alive ? 0 : 0.3;
-      if (subject != kNoRecord && id != subject && !need.is_item) lacking += 0.2;
-      for (const Value token : need.tokens) {
-        if (std::ranges::count(held.current, token, &std::pair<Value, Value>::second) > 0) continue;
-        lacking += std::ranges::count(held.past, token) > 0 ? 0.6 : 1;
-      }
-      best = std::min(best, {lacking, id});
+      const bool is_other = subject != kNoRecord && id != subject && !need.in_list;
+      best = std::min(
+          best, {Lacking(need, id) + (directory[id].alive ? 0 : 0.3) + (is_other ? 0.2 : 0), id});
     }
-    if (subject < seeded_.size()) {
-      const auto lacks = [&](Value token) {
-        return std::ranges::count(holdings_[subject].current, token,
-                                  &std::pair<Value, Value>::second) == 0;
-      };
-      best.first =
-          std::min(best.first, static_cast<double>(std::ranges::count_if(need.tokens, lacks)));
+    if (const RecordId seed = need.seed != kNoRecord ? need.seed : subject; seed < seeded_.size()) {
+      best.first = std::min(best.first, Lacking(need, seed));
     }
     bits += kTokenBits * best.first;
     if (need.is_item) taken.push_back(best.second);
   }
   return bits;
+}
+
+void EffectCost::Apply(const Step& step, const Digest& digest, const std::vector<Effect>& effects,
+                       Directory& directory) {
+  std::vector<Change> changes;
+  for (const Effect& effect : effects) directory.Apply(corpus_.pool, effect, step.inquiry, changes);
+  directory.AdoptKeys(step.inquiry, step.inquiry.leaves, false, changes);
+  directory.AdoptKeys(step.inquiry, step.answer, true, changes);
+  holdings_.resize(directory.size());
+  for (const Change& change : changes) {
+    Hold(digest, change);
+    auto& links = holdings_[change.record].links;
+    for (const Reference& reference : step.inquiry.references) {
+      const RecordId other = directory.Find(reference);
+      if (other != kNoRecord && other != change.record && links.size() < 8 &&
+          std::ranges::count(links, other) == 0)
+        links.push_back(other);
+    }
+  }
 }
 
 void EffectCost::Hold(const Digest& digest, const Change& change) {
@@ -132,10 +171,11 @@ void EffectCost::Hold(const Digest& digest, const Change& change) {
   }
 }
 
-double EffectCost::Of(const std::vector<std::size_t>& sessions, const EffectsOf& effects_of) {
+EffectCost::Price EffectCost::Of(const std::vector<std::size_t>& sessions,
+                                 const EffectsOf& effects_of) {
   double bits = 0;
   std::vector<std::pair<std::uint64_t, std::uint32_t>> observations;
-  std::vector<Change> changes;
+  double records = 0;
   for (const std::size_t session : sessions) {
     const std::vector<Step>& steps = corpus_.sessions[session];
     if (digests_[session].empty()) Prepare(steps, digests_[session]);
@@ -158,24 +198,18 @@ double EffectCost::Of(const std::vector<std::size_t>& sessions, const EffectsOf&
         observations.emplace_back(context, step.shape->serial);
       }
       bits += Unexplained(digest, subject, directory);
-      if (step.failed || step.is_safe) continue;
-      changes.clear();
-      for (const Effect& effect : effects_of(step))
-        directory.Apply(corpus_.pool, effect, step.inquiry, changes);
-      directory.AdoptKeys(step.inquiry, step.inquiry.leaves, false, changes);
-      directory.AdoptKeys(step.inquiry, step.answer, true, changes);
-      holdings_.resize(directory.size());
-      for (const Change& change : changes) Hold(digest, change);
+      if (!step.failed && !step.is_safe) Apply(step, digest, effects_of(step), directory);
     }
     for (auto id = static_cast<RecordId>(seeded_.size()); id < directory.size(); ++id) {
       const Directory::Entry& entry = directory[id];
       const auto* key = std::ranges::find(entry.keys, entry.kind, &Directory::Key::domain);
       const bool is_shadowed =
           entry.alive && key != entry.keys.end() && directory.Find(*key, entry.scope, true) != id;
-      bits += kRecordBits + (is_shadowed ? kDuplicateBits : 0);
+      bits += is_shadowed ? kDuplicateBits : 0;
+      ++records;
     }
   }
-  return bits + Entropy(observations);
+  return {bits + Entropy(observations), records};
 }
 
 }  // namespace tracelore::state

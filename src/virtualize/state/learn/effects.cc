@@ -20,6 +20,7 @@ constexpr std::size_t kTriedSessions = 40;
 constexpr double kUnconventionalBits = 2;
 constexpr double kSecondEffectBits = 6;
 constexpr double kSplitBits = 7;
+constexpr double kRecordBits = 0.1;
 constexpr std::size_t kMaxSplits = 3;
 
 struct Group {
@@ -82,7 +83,7 @@ class EffectSearch {
     return sessions;
   }
 
-  double Cost(const std::vector<std::size_t>& sessions) {
+  EffectCost::Price Cost(const std::vector<std::size_t>& sessions) {
     return cost_.Of(sessions, [&](const Step& step) -> const std::vector<Effect>& {
       return group_of_.at(&step)->effects;
     });
@@ -94,16 +95,16 @@ class EffectSearch {
     const std::vector<std::size_t> sessions = Sample(group, sample_size);
     const EffectOptions options = Options(group);
     const std::vector<Effect> present = group.effects;
-    const double present_cost = Cost(sessions);
+    const EffectCost::Price present_cost = Cost(sessions);
     std::pair<double, std::vector<Effect>> best(0, present);
     for (const std::vector<Effect>& choice : choices) {
       if (choice == present) continue;
       group.effects = choice;
-      // Doing nothing saves the bits of the records, whose use the recordings may just not show.
-      const double oddness =
-          choice.empty() ? 0.25 * static_cast<double>(std::min(group.steps.size(), 4 * sample_size))
-                         : options.Oddness(choice.back());
-      const double saved = present_cost - Cost(sessions) - price - oddness;
+      const EffectCost::Price cost = Cost(sessions);
+      // Fewer records are no evidence: the recordings may just not show their use.
+      const double saved = present_cost.bits - cost.bits -
+                           kRecordBits * std::max(0.0, cost.records - present_cost.records) -
+                           price - (choice.empty() ? 0 : options.Oddness(choice.back()));
       if (saved > best.first + 1e-6) best = {saved, choice};
     }
     group.effects = best.second;
@@ -112,21 +113,21 @@ class EffectSearch {
 
   std::vector<std::vector<Effect>> Singles(const Group& group) const {
     std::vector<std::vector<Effect>> choices;
-    for (const Effect& effect : Options(group).Plausible(group.steps)) choices.push_back({effect});
-    if (corpus_.program.schema.router.operations()[group.operation].method() == "POST")
+    const EffectOptions options = Options(group);
+    for (const Effect& effect : options.Plausible(group.steps)) {
+      if (options.MayLead(effect)) choices.push_back({effect});
+    }
+    if (corpus_.program.schema.router.operations()[group.operation].method() == "POST" &&
+        options.MayLead({Effect::Verb::kUpdate}))
       choices.emplace_back();
     return choices;
   }
 
   void Improve(Group& group) {
     if (group.steps.front()->is_safe) return;
-    // Merging a creation into another record saves the bits of a record, and that is no evidence.
-    const bool creates =
-        !group.effects.empty() && group.effects.front().verb == Effect::Verb::kCreate;
-    const double price =
-        kUnconventionalBits +
-        (creates ? 0.25 * static_cast<double>(std::min(group.steps.size(), 2 * kTriedSessions))
-                 : 0);
+    // Chance savings grow with the number of steps.
+    const double price = kUnconventionalBits + 0.05 * static_cast<double>(std::min(
+                                                          group.steps.size(), 2 * kTriedSessions));
     Choose(group, Singles(group), price, kTriedSessions);
   }
 
@@ -134,13 +135,9 @@ class EffectSearch {
     if (group.effects.size() != 1) return;
     std::vector<std::vector<Effect>> choices;
     const Effect first = group.effects.front();
-    for (const Effect& effect : Options(group).Plausible(group.steps)) {
-      const bool fits = effect.verb == Effect::Verb::kUpsert ||
-                        effect.verb == Effect::Verb::kDelete ||
-                        effect.verb == Effect::Verb::kUpdate;
-      if (fits && effect.target != first.target &&
-          (effect.kind == nullptr || effect.kind != first.kind))
-        choices.push_back({first, effect});
+    const EffectOptions options = Options(group);
+    for (const Effect& effect : options.Plausible(group.steps)) {
+      if (options.MayFollow(first, effect)) choices.push_back({first, effect});
     }
     if (!choices.empty()) Choose(group, choices, kSecondEffectBits, kTriedSessions);
   }

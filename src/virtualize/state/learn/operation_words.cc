@@ -1,15 +1,16 @@
 #include "virtualize/state/learn/operation_words.h"
 
 #include "base/text.h"
+#include "virtualize/operations/interaction.h"
 #include "virtualize/state/values/fields.h"
 
 namespace tracelore::state {
 namespace {
 
 Intent IntentOfWord(const std::string& word) {
-  if (IsOneOf(word, {"get",      "list",  "find",   "search", "query", "read", "fetch", "show",
-                     "describe", "tell",  "lookup", "count",  "info",  "view", "check", "exists",
-                     "all",      "range", "scan",   "select", "has",   "is"})) {
+  if (IsOneOf(word, {"get",    "list",     "find",  "search", "query",  "read", "fetch",
+                     "show",   "describe", "tell",  "lookup", "count",  "info", "view",
+                     "exists", "all",      "range", "scan",   "select", "has",  "is"})) {
     return Intent::kRead;
   }
   if (IsOneOf(word, {"create", "new", "add", "insert", "register", "login", "signin", "signup",
@@ -63,6 +64,20 @@ std::vector<std::string> Nouns(const Operation& operation) {
       nouns.push_back(Referent(word));
   }
   return nouns;
+}
+
+bool OnlyReads(const Operation& operation) {
+  if (operation.method() != "POST") return IsSafeMethod(operation.method());
+  // POST /messages/7/read is a change.
+  const std::vector<std::string> words = OwnWords(operation);
+  const bool may_change = HasWord(Join(words, " "), {"or", "and", "select", "scan"}) ||
+                          (words.size() <= 2 && Contains(operation.name(), "}") &&
+                           HasWord(Join(words, " "), {"read", "view", "all", "show"}));
+  return IntentOf(operation) == Intent::kRead && !may_change && !EndsInVariable(operation);
+}
+
+bool Assigns(const Operation& operation) {
+  return HasWord(Join(OwnWords(operation), " "), {"set", "assign", "attach", "apply"});
 }
 
 bool EndsInVariable(const Operation& operation) {

@@ -17,6 +17,12 @@ Intent IntentOf(const Operation& operation);
 // The things that it is about, in the singular: "order" and "line" for addOrderLine.
 std::vector<std::string> Nouns(const Operation& operation);
 
+// By its method, or as a POST whose name says so.
+bool OnlyReads(const Operation& operation);
+
+// Whether it gives its noun to some other record, as setCategory does.
+bool Assigns(const Operation& operation);
+
 bool EndsInVariable(const Operation& operation);
 
 // "post_cart_items", "queue_pause".

@@ -34,6 +34,7 @@ struct KeyField {
 
 struct ObjectSite {
   std::set<Value, BySerial> names;
+  bool has_small_echo = false;
   std::map<Value, std::size_t, BySerial> asked;  // By domain.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<KeyField, std::size_t>> echoes;
   KeyField key;
@@ -89,6 +90,7 @@ class SeedFinder {
         if (object->items[i]->loose != reference.leaf.value->loose) continue;
         auto& echo = site.echoes[{domain->serial, object->keys[i]->serial}];
         echo = {{domain, object->keys[i]}, echo.second + 1};
+        site.has_small_echo |= reference.leaf.value->is_small_integer();
       }
     }
   }
@@ -99,6 +101,14 @@ class SeedFinder {
       return NamesId(other->text) && Referent(other->text).empty();
     };
     return NamesId(name->text) && !is_own_id(name) && std::ranges::any_of(site.names, is_own_id);
+  }
+
+  // Whether the object lies in another that has an id, and is not named after the domain.
+  bool IsEmbedded(std::size_t operation, Value place, Value domain) const {
+    const std::size_t dot = place->text.rfind('.');
+    if (dot == std::string::npos || Referent(place->text) == domain->text) return false;
+    const auto outer = sites_.find({operation, pool_.String(place->text.substr(0, dot))->serial});
+    return outer != sites_.end() && outer->second.names.contains(pool_.String("id"));
   }
 
   KeyField OwnKeyField(std::size_t operation, Value place, const ObjectSite& site) const {
@@ -118,6 +128,10 @@ class SeedFinder {
       const bool is_subject = field.domain == schema.slots.front().domain;
       const bool is_filter =
           !NamesKey(field.name->text) && !schema.slots.front().place->text.starts_with("path.");
+      // Small numbers agree by chance, most of all with the ids of embedded records.
+      const bool is_embedded = IsEmbedded(operation, place, field.domain);
+      if (site.has_small_echo && (is_embedded || 20 * count < 19 * site.asked.at(field.domain)))
+        continue;
       if (5 * count < 4 * site.asked.at(field.domain) || is_filter || IsForeign(field.name, site))
         continue;
       if (!is_subject && Contains(place->text, "*") && NamesId(field.name->text)) continue;
@@ -150,6 +164,7 @@ class SeedFinder {
              is_touched ? kTouchedVote : 1);
       });
     }
+    made_.insert(made.begin(), made.end());
   }
 
   template <typename Keys>
@@ -162,8 +177,10 @@ class SeedFinder {
     }
     for (const Reference& reference : step.inquiry.references) {
       const Value key = reference.leaf.value->loose;
-      const bool chosen_here =
-          corpus_.IsToken(key) && !key->looks_generated && corpus_.sessions.size() > 1;
+      const bool chosen_here = corpus_.IsToken(key) &&
+                               (!key->looks_generated || IntentOf(operation) == Intent::kStore ||
+                                Decoded(pool_, key) != nullptr) &&
+                               corpus_.sessions.size() > 1;
       if (!may_read)
         (chosen_here ||
                  (step.status == 201 && reference.path != nullptr && EndsInVariable(operation))
@@ -208,9 +225,12 @@ class SeedFinder {
     std::vector<const Ballot*> elected;
     for (const auto& [identity, ballot] : ballots_) {
       // Among many sessions, a record that one alone sees was made in a way that went unnoticed.
-      if (ballot.sessions.size() > 1 || corpus_.sessions.size() < 8 ||
-          ballot.seed.key->is_small_integer())
-        elected.push_back(&ballot);
+      const Seed& seed = ballot.seed;
+      const bool is_plausible = made_.contains({seed.kind, seed.key})
+                                    ? 4 * ballot.sessions.size() > corpus_.sessions.size() + 3
+                                    : ballot.sessions.size() > 1 || corpus_.sessions.size() < 8 ||
+                                          seed.key->is_small_integer();
+      if (is_plausible) elected.push_back(&ballot);
     }
     std::ranges::stable_sort(elected, {}, [](const Ballot* ballot) {
       const Seed& seed = ballot->seed;
@@ -234,6 +254,7 @@ class SeedFinder {
   Pool& pool_;
   std::map<std::pair<std::size_t, std::uint32_t>, ObjectSite> sites_;
   std::map<std::uint32_t, Value> places_;
+  absl::flat_hash_set<std::pair<Value, Value>> made_;  // In any session.
   std::map<std::pair<std::uint32_t, std::uint32_t>, Ballot> ballots_;
 };
 
@@ -241,7 +262,11 @@ class SeedFinder {
 
 void ForEachObject(Pool& pool, Value response,
                    const std::function<void(Value place, Value object)>& visit) {
-  if (const Value body = BodyOf(response)) Visit(pool, body, response->keys.front(), visit);
+  const Value body = BodyOf(response);
+  if (body == nullptr) return;
+  Visit(pool, body, response->keys.front(), [&](Value place, Value object) {
+    if (!IsCallEnvelope(object)) visit(place, object);
+  });
 }
 
 double Overlap(const std::set<Value, BySerial>& a, const std::set<Value, BySerial>& b) {

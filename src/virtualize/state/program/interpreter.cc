@@ -40,26 +40,13 @@ Value TotalPath(Pool& pool, Value path) {
   return pool.String((path != nullptr ? path->text : "") + "|total");
 }
 
-void SortByKey(std::vector<std::pair<Value, const Record*>>& records) {
-  // Numbers and text have no common order, so a mixed list is sorted as text.
-  const auto plain = [](Value key) {
-    return key != nullptr && key->items.size() == 1 ? key->items[0] : key;
+bool NeedsPreview(const Node& query) {
+  const auto is_output = [](const Expr& part) {
+    return part.is_variable() && part.variable.role->text == "out";
   };
-  const auto all = [&](auto test) {
-    return std::ranges::all_of(records, [&](const auto& entry) {
-      return plain(entry.first) == nullptr || std::invoke(test, plain(entry.first));
-    });
-  };
-  const bool by_time = all(&Atom::has_time);
-  const bool by_number = all(&Atom::has_number);
-  const bool descends = std::ranges::any_of(
-      records, [&](const auto& entry) { return plain(entry.first) != entry.first; });
-  std::ranges::stable_sort(records, [&](const auto& first, const auto& second) {
-    const Value a = plain((descends ? second : first).first);
-    const Value b = plain((descends ? first : second).first);
-    if (a == nullptr || b == nullptr) return a != nullptr && b == nullptr;
-    return by_number ? a->number < b->number : by_time ? a->time < b->time : a->text < b->text;
-  });
+  return (query.children[1] != nullptr && AnyExpr(*query.children[1], is_output)) ||
+         std::ranges::any_of(query.tests,
+                             [&](const Expr& test) { return AnyPart(test, is_output); });
 }
 
 std::vector<std::string> ProjectedNames(Value projection) {
@@ -93,6 +80,12 @@ Store::Deriver MakeDeriver(const DerivedFacts& derived) {
 Value Interpreter::Run(const Node& node, const Scene& scene) {
   Frame frame{scene, scene};
   return Make(node, frame, nullptr);
+}
+
+Facts Interpreter::Preview(const Node& item, const Scene& inside) const {
+  Interpreter quiet({machine_.pool}, views_);
+  quiet.open_views_ = open_views_;
+  return ByShortName(machine_.pool, quiet.Run(item, inside));
 }
 
 Value Interpreter::Compute(const Expr& expr, const Frame& frame) {
@@ -190,9 +183,11 @@ Value Interpreter::MakeArray(const Node& node, Frame& frame, Value path) {
 Value Interpreter::MakeQuery(const Node& node, Frame& frame, Value path) {
   Pool& pool = machine_.pool;
   std::vector<std::pair<Value, const Record*>> records;
+  const bool needs_preview = NeedsPreview(node);
   for (const Record* record : frame.scene.RecordsOf(node.keys)) {
     const Scene inside = frame.scene.Inside(pool, record);
-    Frame candidate{inside, frame.root};
+    Frame candidate{inside, frame.root,
+                    needs_preview ? Preview(*node.children[0], inside) : Facts()};
     const auto passes = [&](const Expr& test) { return IsTrue(Compute(test, candidate)); };
     if (!std::ranges::all_of(node.tests, passes)) continue;
     std::vector<Field>* const provenance = std::exchange(provenance_, nullptr);

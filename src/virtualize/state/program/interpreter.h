@@ -4,6 +4,7 @@
 
 #include "base/http.h"
 #include "virtualize/state/program/node.h"
+#include "virtualize/state/program/ordering.h"
 
 namespace tracelore::state {
 
@@ -15,19 +16,8 @@ void Emit(Pool& pool, Value path, Value value, Facts& out);
 // Where a query leaves the number of records that it had before paging.
 Value TotalPath(Pool& pool, Value path);
 
-// Orders by sort keys, of which descending(x) is one. Equal keys keep their order.
-void SortByKey(std::vector<std::pair<Value, const Record*>>& records);
-// Keeps one page.
-template <typename Item>
-void KeepWindow(Value skip, Value limit, std::vector<Item>& items) {
-  const auto count = [&](Value number) {
-    return static_cast<std::ptrdiff_t>(
-        std::clamp(number->number, 0.0, static_cast<double>(items.size())));
-  };
-  if (skip != nullptr && skip->has_number())
-    items.erase(items.begin(), items.begin() + count(skip));
-  if (limit != nullptr && limit->has_number() && limit->number >= 0) items.resize(count(limit));
-}
+// Whether the filter or the order of a query reads what its items show.
+bool NeedsPreview(const Node& query);
 
 // Runs the programs of one response.
 class Interpreter {
@@ -37,6 +27,8 @@ class Interpreter {
   // Undefined if the node leaves its place empty.
   Value Run(const Node& node, const Scene& scene);
 
+  // The fields that a list would show for a record, which its filter and order read as out.NAME.
+  Facts Preview(const Node& item, const Scene& inside) const;
   // Whether something was made by a program that is often wrong.
   bool guessed() const { return guessed_; }
   // From now on, notes the expression behind each field.

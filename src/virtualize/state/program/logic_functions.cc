@@ -54,6 +54,14 @@ Value Looks(Arguments x, Machine& m) {
                      RE2::FullMatch(x[0]->text, patterns.at(form - kForms.begin())));
 }
 
+// case(x, A, RESULT, B, RESULT, ...)
+Value Case(Arguments x, Machine& /*m*/) {
+  for (std::size_t i = 1; i + 1 < x.size(); i += 2) {
+    if (Equal(x[0], x[i])) return x[i + 1];
+  }
+  return nullptr;
+}
+
 Value TypeOf(Arguments x, Machine& m) {
   static constexpr std::array kNames = {"absent", "null",  "boolean", "number",
                                         "string", "array", "object"};
@@ -109,6 +117,7 @@ constexpr std::array kFunctions = {
              [](Arguments x, Machine& m) { return m.pool.Bool(AllWithin(x[0], x[1])); }},
     Function{"looks", 2, 2, Looks},
     Function{"type", 1, 1, TypeOf},
+    Function{"case", 3, kAnyNumber, Case, true},
 };
 
 }  // namespace

@@ -86,6 +86,12 @@ Value Next(Arguments x, Machine& m) {
   return Add<1>(terms, m);
 }
 
+Value By(Arguments x, Machine& m) {
+  std::vector<Value> keys;
+  for (const Value key : x) keys.push_back(key != nullptr ? key : m.pool.From(Tree::Null()));
+  return m.pool.Array(std::move(keys));
+}
+
 Value AsNumber(Arguments x, Machine& m) {
   if (!x[0]->has_number()) return x[0];
   const std::optional<std::int64_t> whole = ParseInteger(x[0]->text);
@@ -117,6 +123,7 @@ constexpr std::array kFunctions = {
              }},
     Function{"time", 2, 2, Instant},
     Function{"next", 1, 1, Next},
+    Function{"by", 2, 4, By, true},
     Function{"descending", 1, 1, [](Arguments x, Machine& m) { return m.pool.Array({x[0]}); }},
 };
 

@@ -1,5 +1,6 @@
 #include "virtualize/state/store/bookkeeping.h"
 
+#include <utility>
 #include "traffic/message/message.h"
 
 namespace tracelore::state {
@@ -52,8 +53,15 @@ Value Increase(Pool& pool, Facts& facts, Value name, double amount) {
 
 Facts Payload(Pool& pool, const Inquiry& inquiry, const Change& change) {
   if (change.element == nullptr || !change.element->is_container()) return inquiry.fields;
-  return ByShortName(pool, inquiry.body, /*enter_arrays=*/false)
-      .Updated(ByShortName(pool, change.element));
+  Facts fields = ByShortName(pool, inquiry.body, /*enter_arrays=*/false);
+  // Parallel arrays describe one record at each index.
+  for (const Value member : Unwrapped(inquiry.body)->items) {
+    if (member->is_array() && std::cmp_less(change.index, member->items.size()) &&
+        member->items[change.index] != change.element) {
+      fields = ByShortName(pool, member->items[change.index]).Updated(fields);
+    }
+  }
+  return fields.Updated(ByShortName(pool, change.element));
 }
 
 Facts Amounts(const Facts& fields) {

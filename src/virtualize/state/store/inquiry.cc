@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "base/json.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "traffic/message/message.h"
@@ -103,6 +104,23 @@ class Deriver {
   Inquiry& inquiry_;
 };
 
+// selects.NAME is the column at which a GraphQL document asks for the field, as errors quote it.
+void NoteSelection(Pool& pool, const Request& request, Facts& facts) {
+  const Value graphql = facts.Get(pool.String("graphql"));
+  const std::optional<Tree> body = graphql != nullptr ? ParseJson(request.body) : std::nullopt;
+  if (!body) return;
+  static const RE2 field(R"([\s{]([A-Za-z_]\w*))");
+  const std::string& document = (*body)["query"].text();
+  re2::StringPiece rest(document);
+  rest.remove_prefix(std::min(document.find('{'), document.size()));
+  re2::StringPiece name;
+  for (int count = 0; count < 100 && RE2::FindAndConsume(&rest, field, &name); ++count) {
+    const std::size_t at = name.data() - document.data();
+    facts.SetIfNew(pool.String("selects." + std::string(name)),
+                   pool.Number(static_cast<double>(at - document.rfind('\n', at))));
+  }
+}
+
 Value FirstOf(Pool& pool, Value array, std::size_t count) {
   return pool.Array(
       {array->items.begin(), array->items.begin() + static_cast<std::ptrdiff_t>(count)});
@@ -145,6 +163,8 @@ Inquiry ReadInquiry(Pool& pool, const Schema& schema, std::size_t operation, con
   inquiry.facts.Set(pool.String("time"), inquiry.time);
   inquiry.facts.Set(pool.String("address"), inquiry.path);
   inquiry.facts.Set(pool.String("raw"), inquiry.raw);
+
+  NoteSelection(pool, request, inquiry.facts);
 
   std::vector<Leaf> leaves;
   CollectLeaves(pool, message, nullptr, leaves);

@@ -14,7 +14,7 @@ constexpr int kMaxDepth = 5;
 
 // How much sharing the value says, if only one record has it.
 double Evidence(Value value, bool is_key) {
-  if (value->is_small_integer()) return is_key ? 0.15 : 0;
+  if (value->is_small_integer()) return !is_key ? 0 : value->number < 100 ? 0.15 : 0.6;
   if (is_key) return 1.5;
   if (value->has_time()) return 0.3;
   return value->has_digit || Contains(value->text, " ") ? 1 : 0.45;
@@ -40,7 +40,8 @@ Agreement Compare(Value node, const Record& record, Value key) {
     if (held != nullptr && held->loose == value->loose) {
       agreement.score += is_id && value->loose == key ? 0.6 : sent != nullptr ? 0.2 : 0.01;
       ++agreement.fields;
-    } else if (value->loose == key && !value->is_small_integer()) {
+    } else if (value->loose == key &&
+               (!value->is_small_integer() || (value->number >= 100 && NamesId(name->text)))) {
       ++agreement.fields;
     } else if (held != nullptr) {
       agreement.score -= is_id ? 0.6 : 0.02;

@@ -13,7 +13,8 @@ Match Store::Identify(Pool& pool, Value node, const Scene& scene, const Record* 
 
 void Store::Sight(Pool& pool, Value node, Value place, const Scene& scene, const Record* enclosing,
                   std::vector<Sighting>& sightings) const {
-  const Match match = node->is_object() ? Identify(pool, node, scene, enclosing) : Match();
+  const Match match =
+      node->is_object() && !IsCallEnvelope(node) ? Identify(pool, node, scene, enclosing) : Match();
   const bool is_seen =
       match.record != nullptr && (match.direct_fields > 0 || place->text.ends_with('*'));
   if (is_seen) {
@@ -97,8 +98,11 @@ std::vector<Store::Sighting> Store::Observe(Pool& pool, const Inquiry& inquiry, 
     const bool is_sighted = std::ranges::any_of(
         sightings, [&](const Sighting& s) { return s.match.record->id == subject->id; });
     Facts fields = ByShortName(pool, response->Member("headers"));
-    fields =
-        fields.Updated(ByShortName(pool, body, /*enter_arrays=*/is_written && sightings.empty()));
+    fields = fields.Updated(ByShortName(
+        pool,
+        body != nullptr && IsCallEnvelope(body) && Unwrapped(body)->is_object() ? Unwrapped(body)
+                                                                                : body,
+        /*enter_arrays=*/is_written && sightings.empty()));
     if (body != nullptr && body->is_text_or_number() && is_written)
       fields.Set(pool.String("body"), body);
     if (is_written || is_sighted || sightings.empty())

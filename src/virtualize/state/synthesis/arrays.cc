@@ -119,21 +119,22 @@ NodePtr Synthesis::LearnArray(const Goal& goal, const RowSet& rows, const Positi
   }
   if (!is_query) return LearnPositions(goal, rows, position);
 
-  Node query = LearnQuery(goal, rows, listed, TotalPath(corpus_.pool, position.path));
+  const std::vector<Value> kinds = ListedKinds(listed);
   std::vector<Examples::Row> item_rows;
   std::vector<Value> items;
   rows.ForEach([&](std::size_t row) {
     const Examples::Row& example = goal.examples.row(row);
     for (std::size_t i = 0; i < listed[row].size(); ++i) {
       const Record* record = listed[row][i];
-      if (record == nullptr || std::ranges::count(query.keys, record->kind) == 0) continue;
+      if (record == nullptr || std::ranges::count(kinds, record->kind) == 0) continue;
       item_rows.push_back({example.step, example.scene.Inside(corpus_.pool, record)});
       items.push_back(goal.values[row]->items[i]);
     }
   });
-  query.children[0] = LearnFrom(std::move(item_rows), items, Examples::Purpose::kItem,
-                                {nullptr, position.name, position.nesting + 1});
-  return Share(std::move(query));
+  NodePtr item = LearnFrom(std::move(item_rows), items, Examples::Purpose::kItem,
+                           {nullptr, position.name, position.nesting + 1});
+  return Share(
+      LearnQuery(goal, rows, listed, std::move(item), TotalPath(corpus_.pool, position.path)));
 }
 
 NodePtr Synthesis::LearnMap(const Goal& goal, const RowSet& rows, const Input& source,

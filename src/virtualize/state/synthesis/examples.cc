@@ -26,7 +26,12 @@ Examples::Examples(Corpus& corpus, std::vector<Row> rows, Purpose purpose)
       for (std::size_t i = 0; i < kSectionNames.size(); ++i) {
         const auto section = static_cast<Section>(i);
         if ((*record)[section].empty() || !Includes(role->text, section)) continue;
-        for (const auto& [name, value] : (*record)[section]) Put({role, section, name}, row, value);
+        for (const auto& [name, value] : (*record)[section]) {
+          // What is selected can only make a request fail.
+          const bool is_idle = name->text.starts_with("selects.") &&
+                               purpose_ != Purpose::kOutcome && !rows_[row].step->failed;
+          if (!is_idle) Put({role, section, name}, row, value);
+        }
       }
     }
   }

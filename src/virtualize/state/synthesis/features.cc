@@ -186,7 +186,8 @@ class FeatureSource {
       }
     }
     // Only a request can be malformed, and that shows in its outcome.
-    if (!input.sample->is_string() || examples_.purpose() != Examples::Purpose::kOutcome) return;
+    if (!input.sample->is_text_or_number() || examples_.purpose() != Examples::Purpose::kOutcome)
+      return;
     for (const std::string_view form : kForms) {
       const Expr test = Call("looks", {Read(input.variable), Constant(pool_.String(form))});
       const RowSet passing = Where(input, [&](Value v) {

@@ -16,7 +16,9 @@ bool Mentions(const Expr& expr, const std::function<bool(const std::string& role
   });
 }
 
-bool IsCandidateRole(const std::string& role) { return role == "it" || role.starts_with("it/"); }
+bool IsCandidateRole(const std::string& role) {
+  return role == "it" || role == "out" || role.starts_with("it/");
+}
 
 Feature Negated(const Feature& feature, const RowSet& all) {
   const bool is_negation = feature.expr.Calls("not");

@@ -51,6 +51,14 @@ double OwnNamePrice(const Input& input, const Goal& goal) {
   return input.name == wanted ? 0 : kOtherName;
 }
 
+// Every recorded session may have made just the record number 1.
+bool LinksToRecord(Value value, const Step& step) {
+  const std::size_t slash = value->text.rfind('/');
+  if (slash == std::string::npos || step.after.focus() == nullptr) return false;
+  const std::string_view last = std::string_view(value->text).substr(slash + 1);
+  return IsDigits(last) && Contains(value->text, step.after.focus()->kind->text);
+}
+
 void ProposeConstants(const Goal& goal, std::vector<Candidate>& candidates) {
   const Corpus& corpus = goal.examples.corpus();
   std::map<Value, RowSet, BySerial> rows_of;
@@ -73,12 +81,15 @@ void ProposeConstants(const Goal& goal, std::vector<Candidate>& candidates) {
     const bool recurs =
         first.session != last.session || (!goal.name.empty() && !corpus.IsRare(value));
     const bool is_data = !recurs && (corpus.IsToken(value) || rows_of.size() > kMaxConstants);
-    const bool is_id = (NamesId(goal.name) || goal.is_key) && value->has_digit && rows.Count() < 8;
-    const double price = is_now                          ? 4
-                         : is_id                         ? 3.4
-                         : is_data                       ? 3.5
-                         : rows_of.size() == 1 && recurs ? 0.9
-                                                         : 1.45;
+    const bool is_id =
+        ((NamesId(goal.name) || goal.is_key) && value->has_digit && rows.Count() < 8) ||
+        LinksToRecord(value, first);
+    const double price =
+        is_now                                                                        ? 4
+        : is_id                                                                       ? 3.4
+        : is_data                                                                     ? 3.5
+        : rows_of.size() == 1 && recurs && !(goal.name.empty() && value->text == "1") ? 0.9
+                                                                                      : 1.45;
     candidates.push_back({.expr = Constant(value),
                           .cover = rows,
                           .price = price,

@@ -4,16 +4,17 @@
 #include <map>
 #include <set>
 
+#include <absl/container/flat_hash_set.h>
 #include "base/text.h"
 #include "virtualize/state/program/interpreter.h"
 #include "virtualize/state/synthesis/filter.h"
+#include "virtualize/state/synthesis/sort_keys.h"
 
 namespace tracelore::state {
 namespace {
 
 constexpr std::size_t kMaxPairs = 2500;
 constexpr std::size_t kMaxRecordsInAList = 300;
-constexpr std::size_t kMaxSortFields = 16;
 
 struct Window {
   Expr skip;
@@ -26,14 +27,15 @@ class QuerySearch {
   QuerySearch(const Goal& goal, const RowSet& rows, const Listed& listed)
       : examples_(goal.examples), pool_(examples_.pool()), rows_(rows), listed_(listed) {}
 
-  Node Run(Value total_path) {
-    Node query{.form = Node::Form::kQuery, .keys = Kinds()};
+  Node Run(Node query, Value total_path) {
     FindWindows();
-    Examples pairs = MakePairs(query.keys);
-    RowSet passing;
-    query.tests = LearnFilter(pairs, shown_, left_out_, passing);
-    query.children = {nullptr, Arrange(pairs, passing, query)};
-
+    RowSet passing = Search(query, /*previews=*/false);
+    if (query.right < 1) {
+      Node richer = query;
+      RowSet others = Search(richer, /*previews=*/true);
+      if ((richer.right - query.right) * static_cast<double>(tried_.Count()) > 1.5)
+        std::tie(query, passing) = std::pair(richer, others);
+    }
     std::vector<Facts> totals(examples_.size());
     tried_.ForEach([&](std::size_t row) {
       const auto [first, last] = spans_[row];
@@ -49,19 +51,14 @@ class QuerySearch {
   }
 
  private:
-  std::vector<Value> Kinds() const {
-    std::map<Value, std::size_t, BySerial> counts;
-    std::size_t total = 0;
-    rows_.ForEach([&](std::size_t row) {
-      for (const Record* record : listed_[row]) {
-        if (record != nullptr) ++counts[record->kind], ++total;
-      }
-    });
-    std::vector<Value> kinds;
-    for (const auto& [kind, count] : counts) {
-      if (20 * count >= total) kinds.push_back(kind);
-    }
-    return kinds;
+  // Sets the filter, order and window, and returns the pairs that pass the filter.
+  RowSet Search(Node& query, bool previews) {
+    Examples pairs = MakePairs(query.keys);
+    if (previews) AddPreviews(pairs, *query.children[0]);
+    RowSet passing;
+    query.tests = LearnFilter(pairs, shown_, left_out_, passing);
+    query.children[1] = Arrange(pairs, passing, query);
+    return passing;
   }
 
   double CountPassing(const Node& query, std::size_t row) const {
@@ -71,8 +68,12 @@ class QuerySearch {
     Machine machine{pool_};
     return static_cast<double>(std::ranges::count_if(records, [&](const Record* record) {
       const Scene inside = scene.Inside(pool_, record);
+      const Facts out = NeedsPreview(query) ? Interpreter(machine, examples_.corpus().program.views)
+                                                  .Preview(*query.children[0], inside)
+                                            : Facts();
       const auto read = [&](const Variable& variable) {
-        return ReadVariable(pool_, inside, variable);
+        return variable.role->text == "out" ? out.Get(variable.field)
+                                            : ReadVariable(pool_, inside, variable);
       };
       return std::ranges::all_of(
           query.tests, [&](const Expr& test) { return IsTrue(Evaluate(test, read, machine)); });
@@ -149,11 +150,40 @@ class QuerySearch {
     });
   }
 
+  void NoteNeighbours(std::size_t row, const std::vector<const Record*>& records) {
+    std::optional<std::size_t> previous;
+    for (const Record* record : listed_[row]) {
+      const auto found =
+          record != nullptr ? std::ranges::find(records, record->id, &Record::id) : records.end();
+      if (found == records.end()) continue;
+      const std::size_t pair = spans_[row].first + (found - records.begin());
+      if (previous) neighbours_.emplace_back(*previous, pair);
+      previous = pair;
+    }
+  }
+
+  // Adds what each item would show, where that is not simply what is stored.
+  void AddPreviews(Examples& pairs, const Node& item) const {
+    const Interpreter interpreter({pool_}, examples_.corpus().program.views);
+    std::vector<Facts> previews;
+    absl::flat_hash_set<Value> computed;
+    for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+      const Scene& scene = pairs.row(pair).scene;
+      for (const auto& [name, value] : previews.emplace_back(interpreter.Preview(item, scene))) {
+        if (value != (*scene.focus())[Section::kSent].Get(name)) computed.insert(name);
+      }
+    }
+    for (Facts& preview : previews)
+      preview.EraseIf([&](const Facts::Fact& fact) { return !computed.contains(fact.name); });
+    pairs.AddOutputs(previews);
+  }
+
   Examples MakePairs(const std::vector<Value>& kinds) {
     std::vector<Examples::Row> pairs;
     std::vector<std::size_t> shown;
     std::vector<std::size_t> left_out;
     spans_.resize(examples_.size());
+    neighbours_.clear();
     tried_ = examples_.None();
     rows_.ForEach([&](std::size_t row) {
       if (pairs.size() >= kMaxPairs) return;
@@ -171,6 +201,7 @@ class QuerySearch {
         pairs.push_back({example.step, example.scene.Inside(pool_, record)});
       }
       spans_[row].second = pairs.size();
+      NoteNeighbours(row, records);
     });
     shown_ = left_out_ = RowSet(pairs.size());
     for (const std::size_t pair : shown) shown_.Add(pair);
@@ -178,35 +209,9 @@ class QuerySearch {
     return {examples_.corpus(), std::move(pairs), Examples::Purpose::kFilter};
   }
 
-  std::vector<std::pair<Expr, double>> SortKeys(const Examples& pairs) const {
-    const auto own = [&](const char* name) {
-      return Read({pool_.String("it"), Section::kOwn, pool_.String(name)});
-    };
-    std::vector<std::pair<Expr, double>> keys = {
-        {own("order"), 0}, {own("touched"), 1}, {own("key|decoded"), 0.5}, {own("key"), 0.6}};
-    std::set<std::string> names;
-    for (const Input& input : pairs.inputs()) {
-      const bool is_field =
-          input.variable.section == Section::kSent || input.field().starts_with("is.");
-      if (input.role() != "it" || !is_field || !input.varies || input.sample->is_container() ||
-          names.size() >= kMaxSortFields)
-        continue;
-      if (2 * input.defined.Count() < pairs.size()) continue;
-      keys.emplace_back(Read(input.variable), 1.2);
-      names.insert(input.field());
-    }
-    for (const Input& input : examples_.inputs()) {
-      if (input.role() == "request" && names.contains(input.sample->text))
-        keys.emplace_back(Call("member", {own("document"), Read(input.variable)}), 0.4);
-    }
-    for (std::size_t i = 0, ascending = keys.size(); i < ascending; ++i)
-      keys.emplace_back(Call("descending", {keys[i].first}), keys[i].second + 0.2);
-    return keys;
-  }
-
   // Sets the window of the query, and returns the program of its sort key.
   NodePtr Arrange(const Examples& pairs, const RowSet& passing, Node& query) {
-    const std::vector<std::pair<Expr, double>> keys = SortKeys(pairs);
+    const std::vector<SortKey> keys = SortKeys(examples_, pairs, neighbours_);
     std::vector<std::vector<RowSet>> covers(windows_.size(),
                                             std::vector(keys.size(), examples_.None()));
     tried_.ForEach([&](std::size_t row) {
@@ -222,7 +227,7 @@ class QuerySearch {
         std::vector<std::pair<Value, const Record*>> sorted;
         for (std::size_t pair = spans_[row].first; pair < spans_[row].second; ++pair) {
           if (passing.Has(pair))
-            sorted.emplace_back(pairs.Compute(keys[k].first, pair), pairs.row(pair).scene.focus());
+            sorted.emplace_back(pairs.Compute(keys[k].expr, pair), pairs.row(pair).scene.focus());
         }
         SortByKey(sorted);
         for (std::size_t w = 0; w < windows_.size(); ++w) {
@@ -249,9 +254,11 @@ class QuerySearch {
                   static_cast<double>(std::max<std::size_t>(tried_.Count(), 1));
     std::vector<Candidate> candidates;
     for (std::size_t k = 0; k < keys.size(); ++k)
-      candidates.push_back({keys[k].first, covers[best.second][k], keys[k].second});
-    return explained.empty() ? ValueNode(keys.front().first)
-                             : DecideByRequest(examples_, candidates, explained);
+      candidates.push_back({keys[k].expr, covers[best.second][k], keys[k].price});
+    if (explained.empty()) return ValueNode(keys.front().expr);
+    const NodePtr order = DecideByRequest(examples_, candidates, explained);
+    if (order->form == Node::Form::kValue) query.right *= order->right;
+    return order->form == Node::Form::kValue ? ValueNode(order->expr) : order;
   }
 
   Examples& examples_;
@@ -264,14 +271,35 @@ class QuerySearch {
   std::vector<Window> windows_;
   RowSet tried_;
   std::vector<std::pair<std::size_t, std::size_t>> spans_;  // Of each example's pairs.
+  std::vector<std::pair<std::size_t, std::size_t>> neighbours_;
   RowSet shown_;
   RowSet left_out_;
 };
 
 }  // namespace
 
-Node LearnQuery(const Goal& goal, const RowSet& rows, const Listed& listed, Value total_path) {
-  return QuerySearch(goal, rows, listed).Run(total_path);
+std::vector<Value> ListedKinds(const Listed& listed) {
+  std::map<Value, std::size_t, BySerial> counts;
+  std::size_t total = 0;
+  for (const std::vector<const Record*>& records : listed) {
+    for (const Record* record : records) {
+      if (record != nullptr) ++counts[record->kind], ++total;
+    }
+  }
+  std::vector<Value> kinds;
+  for (const auto& [kind, count] : counts) {
+    if (20 * count >= total) kinds.push_back(kind);
+  }
+  return kinds;
+}
+
+Node LearnQuery(const Goal& goal, const RowSet& rows, const Listed& listed, NodePtr item,
+                Value total_path) {
+  return QuerySearch(goal, rows, listed)
+      .Run({.form = Node::Form::kQuery,
+            .children = {std::move(item), nullptr},
+            .keys = ListedKinds(listed)},
+           total_path);
 }
 
 }  // namespace tracelore::state

@@ -37,8 +37,9 @@ bool IsConstant(const Goal& goal) {
     if (goal.values[row] != first) return false;
     if (sessions.size() < 8) sessions.insert(goal.examples.row(row).step->session);
   }
-  return first == nullptr || (rows.size() >= kEnoughForConstant && sessions.size() >= 8 &&
-                              !first->has_time() && !goal.is_key && !NamesId(goal.name));
+  return first == nullptr ||
+         (rows.size() >= kEnoughForConstant && sessions.size() >= 8 && !first->has_time() &&
+          goal.name != "location" && !goal.is_key && !NamesId(goal.name));
 }
 
 // All names, each after the one that precedes it in the examples.
@@ -64,6 +65,25 @@ int Turn(Value key, Value example, const Position& position) {
   if (example->is_container()) return example->is_array() ? 0 : 1;
   if (example->kind == Tree::Kind::kBool) return 2;
   return example->text.size() > 40 || Contains(example->text, "://") ? 4 : 3;
+}
+
+// A record that has been given a key keeps showing it, however keys are made up.
+NodePtr KeyFirst(const Goal& goal, const std::vector<Candidate>& candidates) {
+  const auto key = std::ranges::find_if(candidates, [&](const Candidate& candidate) {
+    const Expr& read =
+        candidate.expr.arguments.size() == 1 ? candidate.expr.arguments[0] : candidate.expr;
+    return read.is_variable() && ToString(read.variable) == "it.key";
+  });
+  if (key == candidates.end() || !(goal.is_key || NamesId(goal.name)) ||
+      (!goal.is_key && !Referent(goal.name).empty())) {
+    return Decide(goal.examples, candidates, goal.rows);
+  }
+  const RowSet keyed = key->defined & goal.rows;
+  if (20 * keyed.CountShared(key->cover) < 19 * keyed.Count())
+    return Decide(goal.examples, candidates, goal.rows);
+  if (keyed == goal.rows) return ValueNode(key->expr);
+  return Share(
+      Node{Form::kFallback, key->expr, {Decide(goal.examples, candidates, goal.rows - keyed)}});
 }
 
 bool HoldsDocument(Value object, Value document) {
@@ -156,7 +176,7 @@ NodePtr Synthesis::Learn(Examples& examples, const std::vector<Value>& values, c
          }});
   }
   ProposeJoin(goal, position, candidates);
-  return Decide(examples, candidates, rows);
+  return KeyFirst(goal, candidates);
 }
 
 // "a, b" where a and b are the keys of records.

@@ -28,8 +28,7 @@ struct Site {
 bool IsTelling(const Step& step, const Store::Sighting& sighting) {
   const int fields = sighting.match.direct_fields;
   const bool is_small = sighting.node->keys.size() <= 3 || step.selects_fields;
-  return (fields >= 2 ||
-          (fields == 1 && is_small && sighting.node->Member("jsonrpc") == nullptr)) &&
+  return (fields >= 2 || (fields == 1 && is_small)) &&
          std::ranges::none_of(step.sightings, [&](const Store::Sighting& inner) {
            return inner.repeats_enclosing && inner.match.record->id == sighting.match.record->id &&
                   inner.match.direct_fields > fields &&

@@ -129,7 +129,13 @@ Facts ByShortName(Pool& pool, Value value, bool enter_arrays) {
   return value == nullptr ? Facts() : ShortNamer(pool, enter_arrays).Name(value);
 }
 
+bool IsCallEnvelope(Value object) {
+  return object->keys.size() <= 4 && object->Member("result") != nullptr &&
+         (object->Member("jsonrpc") != nullptr || object->Member("id") != nullptr);
+}
+
 Value Unwrapped(Value value) {
+  if (value != nullptr && IsCallEnvelope(value)) value = value->Member("result");
   while (value != nullptr && value->keys.size() == 1 && value->items[0]->is_object())
     value = value->items[0];
   return value;
@@ -144,10 +150,10 @@ bool NamesId(std::string_view path) {
 
 bool NamesKey(std::string_view path) {
   const std::vector<std::string> words = Words(LastName(path));
-  return !words.empty() &&
-         (IsIdWord(words.back()) ||
-          IsOneOf(words.back(), {"key", "name", "slug", "code", "sku", "username", "login", "email",
-                                 "handle", "ref", "hash", "isbn", "token"}));
+  return !words.empty() && (IsIdWord(words.back()) ||
+                            IsOneOf(words.back(), {"key", "name", "slug", "code", "sku", "username",
+                                                   "login", "email", "handle", "ref", "hash",
+                                                   "hashes", "isbn", "token", "keys", "names"}));
 }
 
 std::string Referent(std::string_view path) {

@@ -29,6 +29,9 @@ void Flatten(Pool& pool, Value value, Value path, int depth, Facts& facts);
 // nearer the root has that name. So the same field has the same name in any envelope.
 Facts ByShortName(Pool& pool, Value value, bool enter_arrays = true);
 
+// Whether the object is what JSON-RPC wraps an answer in.
+bool IsCallEnvelope(Value object);
+
 // What is inside envelopes of a single member.
 Value Unwrapped(Value value);
 

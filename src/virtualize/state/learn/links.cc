@@ -1,0 +1,242 @@
+// A token links the site that uses it to the sites where its session first saw it. Small integers
+// recur by chance, so a site that holds them is linked by how often it succeeds with an id that
+// the session was given, and by its name. What few recordings leave unlinked goes by name alone.
+
+#include "virtualize/state/learn/links.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include "base/text.h"
+#include "traffic/message/message.h"
+#include "virtualize/state/learn/operation_words.h"
+
+namespace tracelore::state {
+namespace {
+
+constexpr double kMinLinkShare = 0.04;
+
+// Whether two values could be keys of one kind.
+bool LookAlike(Value a, Value b) {
+  if (a == nullptr || b == nullptr || a->has_number() != b->has_number()) return false;
+  if (a->has_number()) return a->is_small_integer() == b->is_small_integer();
+  return a->text.size() == b->text.size() ||
+         (a->text.size() < 30 && b->text.size() < 30 && a->has_digit == b->has_digit);
+}
+
+class Linker {
+ public:
+  Linker(Corpus& corpus, Sites& sites) : corpus_(corpus), sites_(sites) {}
+
+  void Run() {
+    for (const std::vector<Step>& steps : corpus_.sessions) Follow(steps);
+    for (SiteId id = 0; id < sites_.size(); ++id) {
+      Site& site = sites_[id];
+      site.names_records |= site.in_path() || site.place->text.ends_with("|address");
+      for (const auto& [origin, count] : site.links) {
+        if (static_cast<double>(count) >= kMinLinkShare * static_cast<double>(site.uses))
+          sites_.Link(id, origin);
+      }
+      if (!site.in_response && 2 * site.numbers > site.uses) LinkNumbers(id);
+    }
+    for (SiteId id = 0; id < sites_.size(); ++id) LinkByName(id);
+  }
+
+ private:
+  struct Arrival {
+    const Step* step;
+    std::vector<SiteId> sites;
+  };
+  struct Memory {
+    absl::flat_hash_map<Value, Arrival> arrivals;
+    absl::flat_hash_map<Value, std::set<SiteId>> issuers;  // Of small integers.
+    absl::flat_hash_set<std::tuple<SiteId, Value, Value>> issued;
+  };
+
+  bool IsEvidence(Value value) const { return corpus_.IsToken(value) || value->looks_generated; }
+
+  bool MayName(Value value, SiteId site) const {
+    if (IsEvidence(value)) return sites_[site].is_keyish || !Contains(value->text, " ");
+    return sites_[site].is_keyish && value->text.size() > 1 && !value->has_number() &&
+           !value->has_time() && !IsOneOf(Lower(value->text), {"true", "false", "ok"});
+  }
+
+  void Follow(const std::vector<Step>& steps) {
+    Memory memory;
+    for (const Step& step : steps) {
+      // A client that sends back what it read, along with its id, names no further records.
+      absl::flat_hash_set<const Step*> identified;
+      for (const Leaf& leaf : step.inquiry.leaves) {
+        const auto arrival = memory.arrivals.find(leaf.value->loose);
+        if (arrival != memory.arrivals.end() && NamesId(leaf.place->text))
+          identified.insert(arrival->second.step);
+      }
+      for (const Leaf& leaf : step.inquiry.leaves) {
+        if (!sites_.LabelsCall(step, leaf.place)) Use(step, leaf, identified, memory);
+      }
+      if (!step.failed) NoteArrivals(step, memory);
+    }
+  }
+
+  void NoteArrivals(const Step& step, Memory& memory) {
+    std::map<Value, std::set<SiteId>, BySerial> born;
+    for (const bool in_response : {false, true}) {
+      for (const Leaf& leaf : in_response ? step.answer : step.inquiry.leaves) {
+        if (sites_.LabelsCall(step, leaf.place)) continue;
+        const SiteId site = sites_.Of(step.inquiry.operation, leaf.place, in_response);
+        const Value value = leaf.value->loose;
+        if (in_response) sites_[site].sample = value;
+        if (in_response && leaf.value->is_small_integer()) Issue(step, leaf, site, memory);
+        const bool is_credential =
+            !in_response && leaf.place->text.starts_with("headers.authorization");
+        const bool is_echo =
+            in_response && born.contains(value) && !sites_[*born[value].begin()].in_response;
+        if (!is_credential && !is_echo && MayName(value, site) && !memory.arrivals.contains(value))
+          born[value].insert(site);
+      }
+    }
+    std::set<SiteId> bearing;
+    for (const auto& [value, sites] : born) {
+      memory.arrivals[value] = {&step, {sites.begin(), sites.end()}};
+      bearing.insert(sites.begin(), sites.end());
+    }
+    for (const SiteId site : bearing) ++sites_[site].births[step.inquiry.operation];
+  }
+
+  void Use(const Step& step, const Leaf& leaf, const absl::flat_hash_set<const Step*>& identified,
+           Memory& memory) {
+    const SiteId id = sites_.Of(step.inquiry.operation, leaf.place, false);
+    Site& site = sites_[id];
+    const Value value = leaf.value->loose;
+    ++site.uses;
+    if (site.sample == nullptr || !step.failed) site.sample = value;
+    if (leaf.value->is_small_integer() && site.is_id) {
+      ++site.numbers;
+      for (const SiteId issuer : memory.issuers[value]) site.hits[issuer] += step.failed ? 0.2 : 1;
+      if (step.failed) site.failures += 0.8;
+      return;
+    }
+    const auto arrival = memory.arrivals.find(value);
+    if (arrival == memory.arrivals.end() || !MayName(value, id)) return;
+    for (const SiteId origin : arrival->second.sites) {
+      const bool is_repeat = LastName(sites_[origin].place->text) == LastName(leaf.place->text) &&
+                             !sites_[origin].in_response;
+      // A common word that the client repeats is a setting, unless it names what the client made.
+      const bool is_setting =
+          !IsEvidence(value) && !sites_[origin].in_response && !site.in_path() &&
+          (origin == id || site.is_bare || sites_[origin].is_bare || leaf.element != nullptr);
+      if (is_setting) continue;
+      if (is_repeat && !site.is_id && identified.contains(arrival->second.step)) continue;
+      ++site.links[origin];
+    }
+  }
+
+  void Issue(const Step& step, const Leaf& leaf, SiteId id, Memory& memory) {
+    Site& site = sites_[id];
+    if (!site.is_id) return;
+    ++site.numbers;
+    const bool is_echo = std::ranges::any_of(step.inquiry.leaves, [&](const Leaf& sent) {
+      return sent.value->loose == leaf.value->loose && !sent.place->text.starts_with("path.") &&
+             !sites_.LabelsCall(step, sent.place) &&
+             (Normalised(LastName(sent.place->text)) == Normalised(LastName(leaf.place->text)) ||
+              (NamesId(sent.place->text) &&
+               Referent(sent.place->text) == sites_.Subjects(site).front()));
+    });
+    if (!memory.issued.emplace(id, step.inquiry.path, leaf.value).second || is_echo) ++site.repeats;
+    memory.issuers[leaf.value->loose].insert(id);
+  }
+
+  bool ShareSubject(const Site& a, const Site& b) const {
+    const std::vector<std::string> subjects = sites_.Subjects(a);
+    return std::ranges::find_first_of(subjects, sites_.Subjects(b)) != subjects.end();
+  }
+
+  double Merit(const Site& slot, SiteId issuer_id) {
+    const Site& issuer = sites_[issuer_id];
+    const bool is_later_argument =
+        LastName(slot.place->text) == "params" && !slot.place->text.ends_with(".0");
+    const bool same_name = ShareSubject(slot, issuer);
+    const bool creates = sites_.MayCreate(issuer.operation) && 5 * issuer.repeats <= issuer.numbers;
+    // A read can only show records that were there before.
+    if (!creates &&
+        (!same_name || !Contains(issuer.place->text, "*") || !Referent(issuer.place->text).empty()))
+      return 0;
+    const auto hits = slot.hits.find(issuer_id);
+    const double share = (hits == slot.hits.end() ? 0 : hits->second) /
+                         (static_cast<double>(slot.numbers) - slot.failures);
+    const double depth = static_cast<double>(std::ranges::count(issuer.place->text, '.'));
+    const bool is_refuted = slot.is_bare && share < 0.1;
+    const double name_merit = !same_name || is_refuted ? 0
+                              : is_later_argument      ? 0.15
+                              : creates                ? 2
+                                                       : 1;
+    return std::min(share, 1.0) * (creates ? 1 : 0.1) + name_merit - 0.02 * depth -
+           (issuer.place->text.ends_with("|last") ? 0.05 : 0);
+  }
+
+  void LinkNumbers(SiteId id) {
+    std::vector<std::pair<double, SiteId>> merits;
+    for (SiteId issuer = 0; issuer < sites_.size(); ++issuer) {
+      if (sites_[issuer].in_response && sites_[issuer].numbers > 0)
+        merits.emplace_back(-Merit(sites_[id], issuer), issuer);
+    }
+    std::ranges::sort(merits);
+    if (merits.empty() || -merits.front().first < 0.7) return;
+    const Site& best = sites_[merits.front().second];
+    std::set<std::size_t> linked;
+    for (const auto& [demerit, issuer] : merits) {
+      Site& site = sites_[issuer];
+      const bool is_twin =
+          demerit < -1.9 && LastName(site.place->text) == LastName(best.place->text);
+      if ((&site != &best && !is_twin) || !linked.insert(site.operation).second) continue;
+      sites_.Link(id, issuer);
+      site.births[site.operation] = site.numbers;
+    }
+  }
+
+  // How likely the two are to hold the same keys, judging by names. Zero if not at all.
+  double Kinship(const Site& lone, const Site& other) const {
+    if (!other.is_keyish || other.in_header() || !LookAlike(lone.sample, other.sample)) return 0;
+    const std::string name = LastName(lone.place->text);
+    const bool same_name = name == LastName(other.place->text) && name != "params";
+    const bool same_subject = lone.is_id && other.is_id && ShareSubject(lone, other);
+    if (other.in_response) {
+      const bool issues = sites_.MayCreate(other.operation) && !other.births.empty() &&
+                          Referent(other.place->text).empty();
+      return same_subject && (issues || other.is_origin)
+                 ? 2 - 0.01 * static_cast<double>(other.place->text.size())
+                 : 0;
+    }
+    if (!other.names_records) return 0;
+    const bool is_plain = IsOneOf(Lower(name), {"id", "ids", "name", "code"});
+    return same_subject                                                                     ? 3
+           : same_name && (!is_plain || !lone.sample->is_small_integer()) && name != "name" ? 1
+                                                                                            : 0;
+  }
+
+  void LinkByName(SiteId id) {
+    Site& lone = sites_[id];
+    if (lone.in_response || !lone.is_keyish || lone.in_header() || (lone.is_bare && lone.uses > 4))
+      return;
+    for (SiteId other = 0; other < sites_.size(); ++other) {
+      if (other != id && sites_.Root(other) == sites_.Root(id)) return;
+    }
+    std::pair<double, SiteId> best(0, id);
+    for (SiteId other = 0; other < sites_.size(); ++other) {
+      if (other != id) best = std::max(best, {Kinship(lone, sites_[other]), other});
+    }
+    if (best.first == 0) return;
+    if (sites_[best.second].in_response) return sites_.Link(id, best.second);
+    sites_.Join(id, best.second);
+    lone.names_records = true;
+    lone.is_origin |= !lone.births.empty() && sites_.MayCreate(lone.operation);
+  }
+
+  Corpus& corpus_;
+  Sites& sites_;
+};
+
+}  // namespace
+
+void LinkSites(Corpus& corpus, Sites& sites) { Linker(corpus, sites).Run(); }
+
+}  // namespace tracelore::state
