@@ -51,8 +51,12 @@ Tree ToValue(const Tree& value) {
     parts.Push(value.is_array() ? item
                                 : Tree::Object({{"name", value.keys()[i]}, {"value", item}}));
   }
-  if (value.is_array()) return tagged("array", tagged("data", tagged("value", parts)));
-  if (value.is_object()) return tagged("struct", tagged("member", parts));
+  // The common libraries put a line end in an empty container.
+  const auto content = [&](const std::string& tag) {
+    return value.size() == 0 ? Tree("\n") : tagged(tag, parts);
+  };
+  if (value.is_array()) return tagged("array", tagged("data", content("value")));
+  if (value.is_object()) return tagged("struct", content("member"));
   if (value.is_number()) return tagged(ParseInteger(value.text()) ? "int" : "double", value);
   if (value.kind() == Tree::Kind::kBool)
     return tagged("boolean", value.text() == "true" ? "1" : "0");

@@ -49,6 +49,26 @@ double EffectOptions::BirthRate(Value place) const {
   return origin == origins_.end() ? 0 : origin->rate;
 }
 
+bool EffectOptions::IsLogin(Value domain) const {
+  return std::ranges::any_of(corpus_.program.schema.operations, [&](const OperationSchema& other) {
+    return std::ranges::any_of(
+        other.slots, [&](const Slot& slot) { return slot.is_credential && slot.domain == domain; });
+  });
+}
+
+std::vector<Effect> EffectOptions::Login(const std::vector<Step*>& steps) const {
+  for (const Origin& origin : origins_) {
+    const auto issues = [&](const Step* step) {
+      return std::ranges::count(step->answer, origin.birth.place, &Leaf::place) > 0;
+    };
+    if (origin.birth.in_response && IsLogin(origin.birth.domain) &&
+        2 * std::ranges::count_if(steps, issues) > std::ssize(steps) && origin.rate > 0.3) {
+      return {{Verb::kCreate, nullptr, origin.birth.domain}};
+    }
+  }
+  return {};
+}
+
 const Origin* EffectOptions::MainOrigin() const {
   const auto is_addressed = [&](Value domain) {
     return std::ranges::any_of(
@@ -61,7 +81,9 @@ const Origin* EffectOptions::MainOrigin() const {
   for (const Origin& origin : origins_) {
     const std::string& place = origin.birth.place->text;
     const bool is_version = HasWord(place, {"rev", "revision", "etag", "version"});
-    if (origin.rate < 0.5 || is_version || place.starts_with("path.")) continue;
+    if (origin.rate < 0.5 || is_version || IsLogin(origin.birth.domain) ||
+        place.starts_with("path."))
+      continue;
     const double merit = 1 + (is_addressed(origin.birth.domain) ? 4 : 0) +
                          (origin.birth.in_response ? 2.5 : 0) + (NamesKey(place) ? 2 : 0) -
                          0.1 * static_cast<double>(std::ranges::count(place, '.'));
@@ -137,7 +159,7 @@ std::vector<Effect> EffectOptions::ByMethod(const std::vector<Step*>& steps) con
 }
 
 std::vector<Effect> EffectOptions::ByName(const std::vector<Step*>& steps) const {
-  const Intent intent = operation_.method() == "DELETE" ? Intent::kRemove : IntentOf(operation_);
+  const Intent intent = IntentOf(operation_);
   const auto subject = std::ranges::find_if(slots_, [&](const Slot& slot) {
     return slot.is_credential == (intent == Intent::kSignOut) && MostlyNamed(steps, slot);
   });
@@ -161,6 +183,8 @@ std::vector<Effect> EffectOptions::ByName(const std::vector<Step*>& steps) const
 }
 
 std::vector<Effect> EffectOptions::Conventional(const std::vector<Step*>& steps) const {
+  // Signing in makes nothing else, whereas signing up does.
+  if (!Login(steps).empty() && (MainOrigin() == nullptr || SignsIn(operation_))) return {};
   const bool is_procedure = std::ranges::any_of(operation_.qualifiers(),
                                                 [](const auto& q) { return q.value.has_value(); });
   return !slots_.empty() && InPath(slots_.front()) && !is_procedure ? ByMethod(steps)
@@ -168,7 +192,7 @@ std::vector<Effect> EffectOptions::Conventional(const std::vector<Step*>& steps)
 }
 
 bool EffectOptions::Contradicts(Verb verb) const {
-  const Intent intent = operation_.method() == "DELETE" ? Intent::kRemove : IntentOf(operation_);
+  const Intent intent = IntentOf(operation_);
   const Effect effect{verb};
   if (intent == Intent::kRemove || intent == Intent::kSignOut) return effect.may_create();
   if (verb == Verb::kUnlink || verb == Verb::kCascade || verb == Verb::kDeletePrefix) return true;
@@ -213,7 +237,9 @@ std::vector<Effect> EffectOptions::Plausible(const std::vector<Step*>& steps) co
     for (const Verb verb : {Verb::kUpdate, Verb::kUpsert, Verb::kReplace, Verb::kDelete,
                             Verb::kCascade, Verb::kUnlink, Verb::kDeletePrefix}) {
       if (Contradicts(verb) || (verb == Verb::kUnlink && used.size() < 2)) continue;
-      if (!slot->is_credential || verb == Verb::kDelete) effects.push_back(On(verb, *slot));
+      if (!slot->is_credential ||
+          (verb == Verb::kDelete && used.size() == 1 && !Contains(operation_.name(), "{")))
+        effects.push_back(On(verb, *slot));
     }
     for (const Slot* source : used) {
       // As where an upload becomes the file that its path names.

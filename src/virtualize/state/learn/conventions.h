@@ -14,6 +14,8 @@ class EffectOptions {
   // What HTTP and the operation's name suggest for these successful steps. With few recordings,
   // this decides.
   std::vector<Effect> Conventional(const std::vector<Step*>& steps) const;
+  // The record that stands for the credential that these steps issue, if they do.
+  std::vector<Effect> Login(const std::vector<Step*>& steps) const;
   // The single effects that are worth trying.
   std::vector<Effect> Plausible(const std::vector<Step*>& steps) const;
   // Whether it could be the only effect. One that makes up a key each time makes a record for it.
@@ -24,6 +26,7 @@ class EffectOptions {
 
  private:
   bool Contradicts(Effect::Verb verb) const;
+  bool IsLogin(Value domain) const;
   double BirthRate(Value place) const;
   // The kind of record that the operation makes up, with its key where it has one.
   const Origin* MainOrigin() const;

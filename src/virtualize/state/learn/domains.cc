@@ -15,6 +15,16 @@ namespace {
 
 constexpr std::size_t kMaxSlots = 7;
 
+bool IsCredential(const Site& site) {
+  const std::string& place = site.place->text;
+  if (site.in_header())
+    return place.starts_with("headers.cookie") ||
+           HasWord(place, {"authorization", "token", "session", "auth"});
+  return !site.in_response &&
+         IsOneOf(Normalised(LastName(place)),
+                 {"accesstoken", "sessionid", "sessiontoken", "authtoken", "sid", "auth"});
+}
+
 class Publisher {
  public:
   Publisher(Corpus& corpus, Sites& sites)
@@ -27,8 +37,11 @@ class Publisher {
     for (SiteId id = 0; id < sites_.size(); ++id) {
       if (sites_[id].in_path()) DomainOf(id);
     }
-    for (SiteId id = 0; id < sites_.size(); ++id) {
-      if (sites_[id].names_records) DomainOf(id);
+    for (const bool is_issued : {true, false}) {
+      for (SiteId id = 0; id < sites_.size(); ++id) {
+        if (is_issued ? sites_[id].in_response && sites_[id].is_origin : sites_[id].names_records)
+          DomainOf(id);
+      }
     }
     std::vector<std::tuple<std::size_t, int, SiteId, std::uint32_t, Value>> ordered;
     for (const auto& [where, id] : sites_.index()) {
@@ -58,6 +71,7 @@ class Publisher {
       const std::string own = Referent(site.place->text.substr(0, site.place->text.find('|')));
       const std::vector<std::string> nouns = Nouns(operations_[site.operation]);
       const bool is_generic = IsOneOf(own, {"", "param", "result", "name", "code", "json", "text"});
+      if (IsCredential(site)) best = std::max(best, {5, "login"});
       if (site.in_path()) best = std::max(best, {4, site.place->text.substr(5)});
       if (is_generic && site.is_origin && site.in_response)
         best = std::max(best, {0, sites_.Subjects(site).front()});
@@ -91,9 +105,7 @@ class Publisher {
   void AddSlot(std::size_t operation, Value place, SiteId id) {
     Schema& schema = corpus_.program.schema;
     const Site& site = sites_[id];
-    const bool is_credential =
-        site.in_header() && (place->text.starts_with("headers.cookie") ||
-                             HasWord(place->text, {"authorization", "token", "session"}));
+    const bool is_credential = IsCredential(site);
     std::vector<Slot>& slots = schema.operations[operation].slots;
     if (slots.size() >= kMaxSlots && !is_credential) return;
     slots.push_back({place, DomainOf(id), DomainOf(id), is_credential});

@@ -196,6 +196,9 @@ EffectCost::Price EffectCost::Of(const std::vector<std::size_t>& sessions,
                                           2 +
                                       (alive ? 1 : 0);
         observations.emplace_back(context, step.shape->serial);
+        // A deletion must not serve as the mark of some other change.
+        if (reference.in_path && named != kNoRecord && !alive && !step.failed && step.is_safe)
+          bits += kDuplicateBits;
       }
       bits += Unexplained(digest, subject, directory);
       if (!step.failed && !step.is_safe) Apply(step, digest, effects_of(step), directory);

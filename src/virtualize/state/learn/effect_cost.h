@@ -15,7 +15,7 @@ namespace tracelore::state {
 // - for two live records with one key.
 class EffectCost {
  public:
-  using EffectsOf = std::function<const std::vector<Effect>&(const Step&)>;
+  using EffectsOf = std::function<std::vector<Effect>(const Step&)>;
 
   explicit EffectCost(Corpus& corpus);
 

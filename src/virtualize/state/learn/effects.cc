@@ -27,7 +27,18 @@ struct Group {
   std::size_t operation = 0;
   std::vector<Step*> steps;
   std::vector<Effect> effects;
+  std::vector<Effect> login;  // Follows the effects, and is not in question.
 };
+
+std::vector<Effect> AllEffects(const Group& group) {
+  std::vector<Effect> effects = group.effects;
+  effects.insert(effects.end(), group.login.begin(), group.login.end());
+  return effects;
+}
+
+bool IsSettled(const Group& group) {
+  return group.steps.front()->is_safe || (!group.login.empty() && group.effects.empty());
+}
 
 class EffectSearch {
  public:
@@ -65,7 +76,10 @@ class EffectSearch {
     }
     for (const auto& [status, steps] : by_status) {
       Group& group = groups_.emplace_back(Group{operation, steps});
-      if (!steps.front()->is_safe) group.effects = Options(group).Conventional(steps);
+      if (!steps.front()->is_safe) {
+        group.effects = Options(group).Conventional(steps);
+        group.login = Options(group).Login(steps);
+      }
       Enrol(group);
     }
   }
@@ -84,9 +98,7 @@ class EffectSearch {
   }
 
   EffectCost::Price Cost(const std::vector<std::size_t>& sessions) {
-    return cost_.Of(sessions, [&](const Step& step) -> const std::vector<Effect>& {
-      return group_of_.at(&step)->effects;
-    });
+    return cost_.Of(sessions, [&](const Step& step) { return AllEffects(*group_of_.at(&step)); });
   }
 
   // Leaves the best choice in the group, and returns the bits that it saves beyond its price.
@@ -104,7 +116,7 @@ class EffectSearch {
       // Fewer records are no evidence: the recordings may just not show their use.
       const double saved = present_cost.bits - cost.bits -
                            kRecordBits * std::max(0.0, cost.records - present_cost.records) -
-                           price - (choice.empty() ? 0 : options.Oddness(choice.back()));
+                           price - (choice.empty() ? 0.6 : options.Oddness(choice.back()));
       if (saved > best.first + 1e-6) best = {saved, choice};
     }
     group.effects = best.second;
@@ -124,7 +136,7 @@ class EffectSearch {
   }
 
   void Improve(Group& group) {
-    if (group.steps.front()->is_safe) return;
+    if (IsSettled(group)) return;
     // Chance savings grow with the number of steps.
     const double price = kUnconventionalBits + 0.05 * static_cast<double>(std::min(
                                                           group.steps.size(), 2 * kTriedSessions));
@@ -166,10 +178,10 @@ class EffectSearch {
   }
 
   bool Split(Group& group) {
-    if (group.steps.front()->is_safe) return false;
+    if (IsSettled(group)) return false;
     std::pair<double, Group> best;
     for (std::vector<Step*>& steps : Minorities(group)) {
-      Group part{group.operation, std::move(steps), group.effects};
+      Group part{group.operation, std::move(steps), group.effects, group.login};
       Enrol(part);
       const double saved = Choose(part, Singles(part), kSplitBits, kTriedSessions / 2);
       Enrol(group);
@@ -190,10 +202,11 @@ class EffectSearch {
       Outcomes& outcomes = program.behaviours[group.operation].outcomes;
       const int status = group.steps.front()->status;
       std::string name = outcomes.empty() ? "ok" : fmt::format("ok-{}", outcomes.size() + 1);
-      outcomes[name] = {status, false, group.effects};
+      const std::vector<Effect> effects = AllEffects(group);
+      outcomes[name] = {status, false, effects};
       for (Step* step : group.steps) step->outcome = name;
-      if (group.effects.empty() || group.steps.size() <= subjects[group.operation].first) continue;
-      const Effect& effect = group.effects.front();
+      if (effects.empty() || group.steps.size() <= subjects[group.operation].first) continue;
+      const Effect& effect = effects.front();
       subjects[group.operation] = {group.steps.size(),
                                    effect.verb == Effect::Verb::kCreate ? nullptr
                                    : effect.verb == Effect::Verb::kMove ? effect.source

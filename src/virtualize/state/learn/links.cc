@@ -50,6 +50,7 @@ class Linker {
     absl::flat_hash_map<Value, Arrival> arrivals;
     absl::flat_hash_map<Value, std::set<SiteId>> issuers;  // Of small integers.
     absl::flat_hash_set<std::tuple<SiteId, Value, Value>> issued;
+    absl::flat_hash_set<std::pair<std::string, Value>> met;  // With their subjects.
   };
 
   bool IsEvidence(Value value) const { return corpus_.IsToken(value) || value->looks_generated; }
@@ -67,13 +68,18 @@ class Linker {
       absl::flat_hash_set<const Step*> identified;
       for (const Leaf& leaf : step.inquiry.leaves) {
         const auto arrival = memory.arrivals.find(leaf.value->loose);
-        if (arrival != memory.arrivals.end() && NamesId(leaf.place->text))
+        if (arrival != memory.arrivals.end() && NamesId(leaf.place->text) &&
+            !leaf.place->text.starts_with("headers."))
           identified.insert(arrival->second.step);
       }
       for (const Leaf& leaf : step.inquiry.leaves) {
         if (!sites_.LabelsCall(step, leaf.place)) Use(step, leaf, identified, memory);
       }
       if (!step.failed) NoteArrivals(step, memory);
+      // The id of a deleted record may be issued again.
+      if (IntentOf(corpus_.program.schema.router.operations()[step.inquiry.operation]) ==
+          Intent::kRemove)
+        memory.issued.clear();
     }
   }
 
@@ -123,7 +129,8 @@ class Linker {
       // A common word that the client repeats is a setting, unless it names what the client made.
       const bool is_setting =
           !IsEvidence(value) && !sites_[origin].in_response && !site.in_path() &&
-          (origin == id || site.is_bare || sites_[origin].is_bare || leaf.element != nullptr);
+          (origin == id || site.is_bare || sites_[origin].is_bare || leaf.element != nullptr ||
+           std::ranges::count(sites_[origin].place->text, '.') > 1);
       if (is_setting) continue;
       if (is_repeat && !site.is_id && identified.contains(arrival->second.step)) continue;
       ++site.links[origin];
@@ -141,7 +148,14 @@ class Linker {
               (NamesId(sent.place->text) &&
                Referent(sent.place->text) == sites_.Subjects(site).front()));
     });
-    if (!memory.issued.emplace(id, step.inquiry.path, leaf.value).second || is_echo) ++site.repeats;
+    // An operation that is about something else only shows what the session has met before.
+    const std::string subject = sites_.Subjects(site).front();
+    const bool is_old =
+        !memory.met.emplace(subject, leaf.value->loose).second &&
+        std::ranges::count(Nouns(corpus_.program.schema.router.operations()[site.operation]),
+                           subject) == 0;
+    if (!memory.issued.emplace(id, step.inquiry.path, leaf.value).second || is_echo || is_old)
+      ++site.repeats;
     memory.issuers[leaf.value->loose].insert(id);
   }
 
@@ -164,7 +178,9 @@ class Linker {
     const double share = (hits == slot.hits.end() ? 0 : hits->second) /
                          (static_cast<double>(slot.numbers) - slot.failures);
     const double depth = static_cast<double>(std::ranges::count(issuer.place->text, '.'));
-    const bool is_refuted = slot.is_bare && share < 0.1;
+    const bool is_refuted = (slot.is_bare || (!slot.in_path() && IsOneOf(LastName(slot.place->text),
+                                                                         {"number", "index"}))) &&
+                            share < 0.1;
     const double name_merit = !same_name || is_refuted ? 0
                               : is_later_argument      ? 0.15
                               : creates                ? 2

@@ -50,6 +50,8 @@ std::vector<std::string> OwnWords(const Operation& operation) {
 }  // namespace
 
 Intent IntentOf(const Operation& operation) {
+  if (operation.method() == "DELETE") return Intent::kRemove;
+  if (IntentOfWord(Join(OwnWords(operation), "")) == Intent::kSignOut) return Intent::kSignOut;
   for (const std::string& word : OwnWords(operation)) {
     if (IntentOfWord(word) != Intent::kUnclear) return IntentOfWord(word);
   }
@@ -74,6 +76,12 @@ bool OnlyReads(const Operation& operation) {
                           (words.size() <= 2 && Contains(operation.name(), "}") &&
                            HasWord(Join(words, " "), {"read", "view", "all", "show"}));
   return IntentOf(operation) == Intent::kRead && !may_change && !EndsInVariable(operation);
+}
+
+bool SignsIn(const Operation& operation) {
+  const std::string name = Join(OwnWords(operation), "");
+  return std::ranges::any_of(std::array{"login", "logon", "signin", "auth", "token", "session"},
+                             [&](const char* word) { return Contains(name, word); });
 }
 
 bool Assigns(const Operation& operation) {

@@ -20,6 +20,8 @@ std::vector<std::string> Nouns(const Operation& operation);
 // By its method, or as a POST whose name says so.
 bool OnlyReads(const Operation& operation);
 
+bool SignsIn(const Operation& operation);
+
 // Whether it gives its noun to some other record, as setCategory does.
 bool Assigns(const Operation& operation);
 

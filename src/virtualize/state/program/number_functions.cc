@@ -34,13 +34,19 @@ int Decimals(Value count) {
   return count->has_number() ? static_cast<int>(std::clamp(count->number, 0.0, 12.0)) : 0;
 }
 
+// Halves go up, as they do in decimal, whatever binary makes of them.
+double Rounded(double number, int decimals) {
+  const double scale = std::pow(10, decimals);
+  return std::round(number * scale * (1 + 1e-13)) / scale;
+}
+
 Value Round(Arguments x, Machine& m) {
-  const double scale = std::pow(10, Decimals(x[1]));
-  return m.pool.Number(std::round(x[0]->number * scale) / scale);
+  return m.pool.Number(Rounded(x[0]->number, Decimals(x[1])));
 }
 
 Value Fixed(Arguments x, Machine& m) {
-  return x[0]->has_number() ? m.pool.String(fmt::format("{:.{}f}", x[0]->number, Decimals(x[1])))
+  return x[0]->has_number() ? m.pool.String(fmt::format(
+                                  "{:.{}f}", Rounded(x[0]->number, Decimals(x[1])), Decimals(x[1])))
                             : nullptr;
 }
 

@@ -193,9 +193,13 @@ void Directory::AdoptKeys(const Inquiry& inquiry, const std::vector<Leaf>& leave
           std::cmp_less(leaf.index, changes.size()) && changes[leaf.index].index == leaf.index
               ? changes.begin() + leaf.index
               : changes.begin();
-      const auto change = std::find_if(first, changes.end(), [&](const Change& c) {
+      const auto fits = [&](const Change& c) {
         return c.type != Change::Type::kDeleted && Describes(leaf, c);
+      };
+      auto change = std::find_if(first, changes.end(), [&](const Change& c) {
+        return fits(c) && entries_[c.record].kind == birth.domain;
       });
+      if (change == changes.end()) change = std::find_if(first, changes.end(), fits);
       if (change == changes.end()) continue;
       const Entry& entry = entries_[change->record];
       const bool has_main_key = birth.domain == entry.kind &&

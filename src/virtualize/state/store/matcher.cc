@@ -52,6 +52,24 @@ Agreement Compare(Value node, const Record& record, Value key) {
   return agreement;
 }
 
+// A comment shows its own key and that of its post, and perhaps more of the post than of itself.
+bool ShowsReference(Value node, const Record& record, const History& history, Value key_name) {
+  const auto shows_key = [&](const Record& keyed) {
+    const Value key = keyed[Section::kOwn].Get(key_name);
+    for (std::size_t i = 0; key != nullptr && i < node->keys.size(); ++i) {
+      if (node->items[i]->loose == key && NamesId(node->keys[i]->text) &&
+          (!key->is_small_integer() || Referent(node->keys[i]->text) == keyed.kind->text))
+        return true;
+    }
+    return false;
+  };
+  return !record.links.empty() && shows_key(record) &&
+         std::ranges::any_of(record.links, [&](const Record::Link& link) {
+           return history.Latest(link.target).kind != record.kind &&
+                  shows_key(history.Latest(link.target));
+         });
+}
+
 }  // namespace
 
 void Matcher::Index(Pool& pool, RecordId record, Value value, bool is_key) {
@@ -102,8 +120,8 @@ Match Matcher::Find(Pool& pool, const History& history, int moment, Value node,
     const Agreement agreement = Compare(node, *record, key != nullptr ? key->loose : nullptr);
     const auto vote = votes.find(record->id);
     double score = (vote == votes.end() ? 0 : vote->second) + agreement.score;
-    if (score > 0.1) score += bonus;
-    score += (record->alive ? 0.05 : 0) + 1e-6 * record->id;
+    if (score > 0.1) score += bonus + (ShowsReference(node, *record, history, key_name) ? 1.2 : 0);
+    score += (history.At(record->id, moment)->alive ? 0.05 : 0) + 1e-6 * record->id;
     if (score > best.score) best = {record, score, agreement.fields};
   };
   for (const Record* record : likely) {

@@ -47,7 +47,7 @@ void Store::Show(Pool& pool, RecordId id, const Facts& fields, Value node) {
     if (change->type == Change::Type::kCreated)
       record.Put(Section::kBorn, variable.Updated(record[Section::kBorn]));
     for (const Value item : node != nullptr ? node->items : std::vector<Value>()) {
-      if (item->looks_generated) matcher_.Index(pool, id, item, false);
+      if (item->looks_generated && !item->has_number()) matcher_.Index(pool, id, item, false);
     }
     IndexKeys(pool, record);
   }

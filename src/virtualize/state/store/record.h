@@ -30,6 +30,10 @@ struct Record {
     RecordId target;
     // The numbers that stood beside the reference, such as the quantity in an order's line.
     SharedFacts amounts;
+
+    bool operator==(const Link& other) const {
+      return target == other.target && name == other.name;
+    }
   };
 
   RecordId id = kNoRecord;

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include <ranges>
 #include "base/text.h"
 #include "traffic/message/message.h"
 #include "virtualize/state/store/bookkeeping.h"
@@ -22,8 +23,26 @@ Value Identity(Pool& pool, Value kind, RecordId id) {
 }
 
 Value LinkName(Pool& pool, const Reference& reference) {
-  const std::string referent = reference.in_path ? "" : Referent(reference.leaf.place->text);
-  return referent.empty() || referent == "param" ? reference.slot->domain : pool.String(referent);
+  if (reference.in_path || reference.slot->is_credential) return reference.slot->domain;
+  const std::string& place = reference.leaf.place->text;
+  std::string referent = Referent(place);
+  // As in reviewer.id.
+  if (referent.empty() && std::ranges::count(place, '.') > 1 && !place.starts_with("graphql.")) {
+    referent = Referent(place.substr(0, place.rfind('.')));
+  }
+  return IsOneOf(referent, {"", "param", "data", "input"}) ? reference.slot->domain
+                                                           : pool.String(referent);
+}
+
+// Whether the slot names once more the record that the request is about.
+bool RepeatsSubject(const Inquiry& inquiry, const Slot& slot) {
+  const auto own = std::ranges::find(inquiry.references, &slot, &Reference::slot);
+  return own != inquiry.references.end() && slot.role->text != "it" && !own->in_path &&
+         own->leaf.element != nullptr &&
+         std::ranges::any_of(inquiry.references, [&](const Reference& other) {
+           return other.slot->role->text == "it" && other.slot->domain == slot.domain &&
+                  other.leaf.value == own->leaf.value;
+         });
 }
 
 Facts OwnAmounts(const Record& record) {
@@ -106,6 +125,28 @@ const Record* Store::Resolve(const Reference& reference, const Inquiry& inquiry)
   return latest;
 }
 
+// A live record that already joins the records that the request names, as a line joins an order
+// and a product.
+const Record* Store::Twin(const Inquiry& inquiry) const {
+  std::vector<RecordId> named;
+  for (const Reference& reference : inquiry.references) {
+    if (!reference.slot->is_credential) named.push_back(directory_.Find(reference));
+  }
+  if (named.size() < 2 || named.size() > 4 || std::ranges::count(named, kNoRecord) > 0)
+    return nullptr;
+  for (const RecordId some : named) {
+    for (const RecordId id :
+         directory_[some].dependants | std::views::reverse | std::views::take(kMaxLinks)) {
+      const Record& record = history_.Latest(id);
+      const auto is_linked = [&](RecordId other) {
+        return std::ranges::count(record.links, other, &Record::Link::target) > 0;
+      };
+      if (record.alive && std::ranges::all_of(named, is_linked)) return &record;
+    }
+  }
+  return nullptr;
+}
+
 Scene Store::Look(Pool& pool, const Inquiry& inquiry) {
   history_.Release();
   changes_.clear();
@@ -132,12 +173,16 @@ Scene Store::Look(Pool& pool, const Inquiry& inquiry) {
     }
     if (record != nullptr && slot.role->text == "it") {
       scene.Focus(pool, record);
+    } else if (RepeatsSubject(inquiry, slot)) {
+      continue;
     } else if (record != nullptr) {
       scene.Cast(slot.role, record);
     } else if (is_named) {
       scene.Cast(slot.role, missing);
     }
+    if (slot.is_credential && record != nullptr) scene.Cast(pool.String("@me"), UserOf(*record));
   }
+  scene.Cast(pool.String("@twin"), Twin(inquiry));
   return scene;
 }
 
@@ -200,24 +245,7 @@ void Store::Write(Pool& pool, const Inquiry& inquiry, const Change& change) {
     if (change.type < Type::kUnlinked) matcher_.Index(pool, record.id, value, false);
   }
 
-  if (change.type == Type::kReplaced) record.links.clear();
-  for (const Reference& reference : inquiry.references) {
-    const RecordId other = directory_.Find(reference);
-    if (change.type == Type::kDeleted || other == record.id ||
-        other >= history_.CountAt(history_.moment()) || !Describes(reference.leaf, change) ||
-        directory_[other].kind != reference.slot->domain) {
-      continue;
-    }
-    std::erase_if(record.links, [&](const Record::Link& link) { return link.target == other; });
-    if ((change.type == Type::kUnlinked && !directory_.IsChild(record.id, other)) ||
-        record.links.size() >= kMaxLinks)
-      continue;
-    const Value element = reference.leaf.element;
-    record.links.push_back({LinkName(pool, reference), other,
-                            element != nullptr && element != change.element
-                                ? Share(Amounts(ByShortName(pool, element)))
-                                : nullptr});
-  }
+  Relink(pool, inquiry, change, record);
   NoteLinks(pool, history_, record, own);
 
   Facts totals = history_.Totals(history_.moment())[Section::kOwn];
@@ -259,6 +287,54 @@ void Store::Write(Pool& pool, const Inquiry& inquiry, const Change& change) {
   if (change.reference != nullptr && is_new)
     matcher_.Index(pool, record.id, change.reference->path, true);
   Commit(pool, std::move(record));
+}
+
+void Store::Relink(Pool& pool, const Inquiry& inquiry, const Change& change, Record& record) const {
+  if (change.type == Type::kDeleted) return;
+  std::vector<Record::Link>& links = record.links;
+  if (change.type == Type::kReplaced) links.clear();
+  const auto add = [&](Record::Link link) {
+    std::erase(links, link);
+    if (links.size() < kMaxLinks) links.push_back(std::move(link));
+  };
+  for (const Reference& reference : inquiry.references) {
+    const RecordId other = directory_.Find(reference);
+    if (other == record.id || other >= history_.CountAt(history_.moment()) ||
+        !Describes(reference.leaf, change))
+      continue;
+    const Value name = directory_[other].kind == reference.slot->domain ? LinkName(pool, reference)
+                                                                        : directory_[other].kind;
+    if (directory_[other].kind != reference.slot->domain &&
+        (name == record.kind || !NamesKey(reference.leaf.place->text)))
+      continue;
+    const Value element = reference.leaf.element;
+    if (change.type == Type::kUnlinked && !directory_.IsChild(record.id, other)) {
+      std::erase(links, Record::Link{name, other});
+    } else if (!reference.slot->is_credential) {
+      // A field holds one reference, unless it is a list.
+      if (element == nullptr && !reference.in_path)
+        std::erase_if(links, [&](const Record::Link& link) {
+          return link.name == name &&
+                 !schema_->operations[inquiry.operation].label->text.starts_with("add");
+        });
+      add({name, other,
+           element != nullptr && element != change.element
+               ? Share(Amounts(ByShortName(pool, element)))
+               : nullptr});
+    } else if (change.type != Type::kUpdated) {
+      add({name, other});
+      if (const Record* user = UserOf(history_.Latest(other))) add({pool.String("user"), user->id});
+    }
+  }
+  // A credential belongs to the account that was made along with it.
+  if (&change == &changes_.back() && changes_.size() == 2 && change.type == Type::kCreated &&
+      changes_[0].type == Type::kCreated) {
+    add({directory_[changes_[0].record].kind, changes_[0].record});
+  }
+}
+
+const Record* Store::UserOf(const Record& login) const {
+  return login.links.empty() ? nullptr : &history_.Latest(login.links.back().target);
 }
 
 // Tells the other records that the request names that it happened.
@@ -305,6 +381,7 @@ void Store::Commit(Pool& pool, Record version) {
     const Facts amounts = OwnAmounts(*record);
     Tally(pool, *record, amounts, sign, totals);
     for (const Record::Link& link : record->links) {
+      if (&*std::ranges::find(record->links, link.target, &Record::Link::target) != &link) continue;
       Facts& own = counts.try_emplace(link.target, history_.Latest(link.target)[Section::kOwn])
                        .first->second;
       Tally(pool, *record, link.amounts ? *link.amounts : amounts, sign, own);

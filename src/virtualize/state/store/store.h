@@ -49,6 +49,9 @@ class Store {
   void Plant(Pool& pool, const Seed& seed, RecordId id);
   const Record* Resolve(const Reference& reference, const Inquiry& inquiry) const;
   void Write(Pool& pool, const Inquiry& inquiry, const Change& change);
+  void Relink(Pool& pool, const Inquiry& inquiry, const Change& change, Record& record) const;
+  const Record* UserOf(const Record& login) const;
+  const Record* Twin(const Inquiry& inquiry) const;
   void Mark(Pool& pool, const Inquiry& inquiry, const Change& change);
   // Stores a version, and brings the counts that include the record up to date.
   void Commit(Pool& pool, Record version);

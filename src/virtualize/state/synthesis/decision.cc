@@ -22,6 +22,7 @@ struct Plan {
   std::vector<Plan> branches;
   std::size_t examples = 0;
   std::size_t errors = 0;
+  double bits = 0;  // Of its tests and candidates.
 
   bool SameAs(const Plan& other) const {
     return form == other.form && candidate == other.candidate && test == other.test &&
@@ -41,6 +42,39 @@ double WeightedLog(std::size_t count) {
                               : static_cast<double>(count) * std::log2(static_cast<double>(count));
 }
 
+// What was once answered goes stale, where what it follows from can change.
+bool IsRemembered(const Expr& expr) {
+  return AnyPart(expr,
+                 [](const Expr& part) { return part.variable.section >= Section::kAnswered; });
+}
+
+bool IsComputed(const Candidate& candidate) {
+  const auto is_arithmetic = [](const Expr& part) {
+    return part.Calls("*") || part.Calls("sum") || part.Calls("+") || part.Calls("-");
+  };
+  const auto is_made_up = [](const Expr& part) {
+    return part.Calls("fresh") || part.Calls("time") ||
+           (part.is_variable() && part.variable.role->text == "state");
+  };
+  return AnyPart(candidate.expr, is_arithmetic) && !AnyPart(candidate.expr, is_made_up);
+}
+
+double PriceFactor(std::size_t examples) {
+  return examples < 12 ? 0.55 : examples < 60 ? 1.2 : 1.8;
+}
+
+// Among thousands of tests, some always sort out part of a field that nothing explains.
+bool Pays(const Plan& split, const Plan& leaf) {
+  if (split.errors == 0) return true;
+  const auto count = static_cast<double>(leaf.examples);
+  const auto errors = static_cast<double>(leaf.errors);
+  const double saved =
+      (errors - static_cast<double>(split.errors)) * (2 + std::log2(count / errors));
+  const bool is_noisy = 4 * split.errors > leaf.errors;
+  return saved >
+         (is_noisy ? 1.5 : 0.5) * (split.bits - leaf.bits) + (is_noisy && count > 30 ? 4 : 0);
+}
+
 class Grower {
  public:
   Grower(Examples& examples, const std::vector<Candidate>& candidates, bool by_request)
@@ -51,21 +85,27 @@ class Grower {
     const std::size_t count = rows.Count();
     Plan plan{
         .candidate = best, .examples = count, .errors = count - best->cover.CountShared(rows)};
+    plan.bits = PriceFactor(count) * std::max(0.0, best->price);
+    if (best->is_guess) plan.errors = count;
     if (depth >= kMaxDepth) return plan;
     if (const Candidate* leading = Leading(rows, *best, plan.errors == 0)) {
-      plan = {.form = Node::Form::kFallback, .candidate = leading};
-      plan.branches.push_back(Grow(rows - leading->defined, depth + 1));
-      return plan;
+      Plan rest = Grow(rows - leading->defined, depth + 1);
+      return {Node::Form::kFallback,     leading, {}, {rest}, count, rest.errors,
+              rest.bits + leading->price};
     }
-    if (plan.errors == 0) return plan;
-    const Feature* feature = BestSplit(rows);
+    const Feature* feature = plan.errors > 0 ? BestSplit(rows) : nullptr;
     if (feature == nullptr) return plan;
     const RowSet passing = feature->rows & rows;
-    Plan split{.form = Node::Form::kIf, .test = feature->expr};
-    split.branches.push_back(Grow(passing, depth + 1));
-    split.branches.push_back(Grow(rows - passing, depth + 1));
-    const bool is_idle = split.branches[0].SameAs(split.branches[1]);
-    if (!is_idle) return split;
+    Plan split{.form = Node::Form::kIf,
+               .test = feature->expr,
+               .examples = count,
+               .bits = PriceFactor(count) * feature->price};
+    for (const RowSet& part : {passing, rows - passing}) {
+      const Plan& branch = split.branches.emplace_back(Grow(part, depth + 1));
+      split.errors += branch.errors;
+      split.bits += branch.bits;
+    }
+    if (!split.branches[0].SameAs(split.branches[1])) return Pays(split, plan) ? split : plan;
     return split.branches[0].form == Node::Form::kValue ? plan : split.branches[0];
   }
 
@@ -107,6 +147,7 @@ class Grower {
       if (candidate.price > kMaxLeadingPrice ||
           (best_is_full && candidate.price > best.price - 0.4) || candidate.defined.empty())
         continue;
+      if (best_is_full && IsRemembered(candidate.expr) && IsComputed(best)) continue;
       const RowSet own = candidate.defined & rows;
       const std::size_t size = own.Count();
       const std::size_t wrong = size - own.CountShared(candidate.cover);
@@ -155,7 +196,7 @@ class Grower {
     const std::size_t count = rows.Count();
     RowSet scratch = rows;
     const double before = Bits(labels, scratch, count);
-    const double price_factor = count < 12 ? 0.55 : count < 60 ? 1.2 : 1.8;
+    const double price_factor = PriceFactor(count);
     const Feature* best = nullptr;
     double best_gain = 0;
     for (const Feature& feature : examples_.features()) {

@@ -63,9 +63,13 @@ class FeatureSource {
                       base;
     if (field == "missing" && IsOwn(input)) presence = input.role() == "it" ? 0 : 0.1;
     if (field == "lacks") presence = 0.9;
+    // What has been looked at does not change what a service does.
+    if (input.variable.section >= Section::kAnswered || field.starts_with("last.")) presence += 3;
     if (field == "touched" || field == "self") presence = 2;
     offer_(input.defined, presence, [&] { return Call("has", {Read(input.variable)}); });
-    if (!input.varies || IsOpaque(input) || input.variable.section >= Section::kBorn) return;
+    if (!input.varies || IsOpaque(input) || field.starts_with("last.") ||
+        input.variable.section >= Section::kBorn)
+      return;
 
     Words(input, base);
     const bool is_number = input.sample->has_number() && !input.sample->has_time();
@@ -180,7 +184,7 @@ class FeatureSource {
         const std::size_t first = rows.ToVector().front();
         const Value name = examples_.Compute(type, first);
         offer_(Where(input, [&](Value v) { return v->kind == input.cells[first]->kind; }),
-               2.5 + base, [&] {
+               (examples_.purpose() == Examples::Purpose::kOutcome ? 1.2 : 2.5) + base, [&] {
                  return Call("==", {type, Constant(name)});
                });
       }

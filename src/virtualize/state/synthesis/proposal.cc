@@ -47,6 +47,7 @@ double OwnNamePrice(const Input& input, const Goal& goal) {
   }
   if (field == "sequence" || field.starts_with("changes."))
     return HasWord(goal.name, {"seq", "sequence"}) ? 0 : 1;
+  if (field == "reads") return 2.2;
   if (IsOneOf(field, {"order", "touched", "self", "last"}) || field.starts_with("did.")) return 4;
   return input.name == wanted ? 0 : kOtherName;
 }
@@ -183,7 +184,7 @@ double Price(const Input& input, const Goal& goal) {
 
   if (role == "request") {
     if (IsOneOf(field, {"moment", "time"})) return 9;
-    price += (goal.examples.purpose() == Examples::Purpose::kView ? 0.8 : 0.25) +
+    price += (goal.examples.purpose() == Examples::Purpose::kView ? 1.1 : 0.25) +
              (field.starts_with("headers.") ? 0.3 : 0);
     if (IsOneOf(field, {"key", "address", "raw"})) name_price = std::min(name_price, 0.2) - 0.05;
   } else if (role == "each") {

@@ -235,7 +235,9 @@ void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& 
     });
     if (is_known || value->has_time()) return;
     if (IsDigits(value->text) && value->text.size() < 20 && value->text[0] != '0' &&
-        ParseInteger(value->text) && (is_id || value->text.size() > 9)) {
+        ParseInteger(value->text) &&
+        (is_id || value->text.size() > 9 ||
+         (HasWord(goal.name, {"revision"}) && value->number > 9))) {
       numbers.Add(row);
       if (largest == nullptr || value->number > largest->number) largest = value;
     } else if (value->is_string() && corpus.IsRare(value) && !Contains(value->text, " ") &&
@@ -254,7 +256,7 @@ void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& 
   }
   const bool has_parts = std::ranges::any_of(candidates, [&](const Candidate& other) {
     return other.expr.Calls("concat") && 2 * other.cover.CountShared(texts) > texts.Count() &&
-           std::ranges::any_of(other.expr.arguments, &Expr::is_variable);
+           AnyPart(other.expr, [](const Expr& part) { return part.is_variable(); });
   });
   if (!examples.empty() && !has_parts)
     candidates.push_back({Call("fresh", {Constant(pool.String(Pattern(examples)))}), texts, 3.2});

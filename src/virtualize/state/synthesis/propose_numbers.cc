@@ -136,13 +136,17 @@ class ArithmeticSearch {
   bool Consider(Formula formula, double slack, double price, Make make) {
     std::size_t hits = 0;
     std::size_t nonzero_hits = 0;
+    std::size_t defined = 0;
     for (std::size_t i = 0; i < probes_.size(); ++i) {
-      const bool is_hit = std::abs(formula(i) - wanted_[i]) <= slack;
+      const double made = formula(i);
+      const bool is_hit = std::abs(made - wanted_[i]) <= slack;
+      defined += std::isnan(made) ? 0 : 1;
       hits += is_hit ? 1 : 0;
       nonzero_hits += is_hit && wanted_[i] != 0 ? 1 : 0;
     }
     const bool is_kept = nonzero_hits > 0 &&
-                         3 * hits >= probes_.size() + (price > 2.5 ? probes_.size() / 2 : 0) &&
+                         (3 * hits >= probes_.size() + (price > 2.5 ? probes_.size() / 2 : 0) ||
+                          (hits == defined && price < 2)) &&
                          found_.size() < 2000;
     if (is_kept) found_.push_back({make(), price, hits});
     return is_kept;
@@ -196,6 +200,30 @@ class ArithmeticSearch {
     }
   }
 
+  // A discount or a surcharge of `b` per cent.
+  void Percentages(const Term& a, const Term& b, double price) {
+    if (std::ranges::any_of(b.probes, [](double n) { return n < 0 || n > 100; })) return;
+    const bool is_whole = std::ranges::all_of(wanted_, [](double n) { return n == std::round(n); });
+    const Expr hundred = Constant(pool_.Number(100));
+    for (const int sign : {0, -1, 1}) {
+      const auto formula = [&](std::size_t i) {
+        return a.probes[i] * (sign == 0 ? b.probes[i] : 100 + sign * b.probes[i]) / 100;
+      };
+      const auto make = [&] {
+        const Expr share = sign == 0 ? b.expr : Call(sign < 0 ? "-" : "+", {hundred, b.expr});
+        return Call("/", {Call("*", {a.expr, share}), hundred});
+      };
+      if (!is_whole) Consider(formula, 0.0051, price, make);
+      if (!is_whole || *std::ranges::max_element(wanted_) < 100) continue;
+      Consider([&](std::size_t i) { return std::round(formula(i)); }, kSlack, price,
+               [&] {
+                 return Call("round", {make(), Constant(pool_.Number(0))});
+               });
+      Consider([&](std::size_t i) { return std::floor(formula(i)); }, kSlack, price + 0.1,
+               [&] { return Call("floor", {make()}); });
+    }
+  }
+
   void Pair(std::size_t first, std::size_t second) {
     const Term& a = terms_[first];
     const Term& b = terms_[second];
@@ -213,6 +241,7 @@ class ArithmeticSearch {
              [&] {
                return Call("ceil", {Call("/", {a.expr, b.expr})});
              });
+    Percentages(a, b, price + 0.3);
     if (first > second) return;
     Consider([&](std::size_t i) { return a.probes[i] + b.probes[i]; }, kSlack, price, call("+"));
     Consider([&](std::size_t i) { return a.probes[i] * b.probes[i]; }, kSlack, price, call("*"));
@@ -278,7 +307,19 @@ void ProposeArithmetic(const Goal& goal, const RowSet& open, std::vector<Candida
     const Value value = goal.values[row];
     if (value->has_number() && !value->has_time() && value->text.size() < 18) numbers.Add(row);
   });
-  if (!(numbers & open).empty()) ArithmeticSearch(goal, numbers, numbers & open).Run(candidates);
+  RowSet left = numbers & open;
+  // The usual case, such as no discount, would hide the formula of the others.
+  for (int round = 0; round < 2 && left.Count() > (round == 0 ? 0 : 2); ++round) {
+    ArithmeticSearch(goal, numbers, left).Run(candidates);
+    const auto best = std::ranges::max_element(candidates, {}, [&](const Candidate& candidate) {
+      const bool is_remembered = AnyPart(candidate.expr, [](const Expr& part) {
+        return part.variable.section >= Section::kAnswered;
+      });
+      return is_remembered ? 0 : candidate.cover.CountShared(left);
+    });
+    if (best == candidates.end() || 3 * best->cover.CountShared(left) < left.Count()) break;
+    left -= best->cover;
+  }
 }
 
 }  // namespace tracelore::state

@@ -58,11 +58,36 @@ std::vector<Expr> Transforms(Pool& pool, const Expr& source, const std::string& 
 }
 
 // The fixed words of a text; a hole lies between each two.
-using Skeleton = std::vector<std::string>;
+struct Skeleton {
+  std::vector<std::string> words;
+  // For each hole, how often it contains the word after it, as a path contains slashes.
+  std::vector<std::size_t> repeats;
+
+  auto operator<=>(const Skeleton&) const = default;
+};
 
 bool AtWordBoundary(const std::string& text, std::size_t at) {
   return at == 0 || at == text.size() || !absl::ascii_isalnum(text[at - 1]) ||
          !absl::ascii_isalnum(text[at]);
+}
+
+Skeleton Around(const std::string& text,
+                const std::set<std::pair<std::size_t, std::size_t>>& holes) {
+  Skeleton skeleton;
+  std::size_t done = 0;
+  std::size_t hole_start = 0;
+  for (const auto& [start, end] : holes) {
+    const std::string& word = skeleton.words.emplace_back(text.substr(done, start - done));
+    if (done > 0) {
+      std::size_t& repeats = skeleton.repeats.emplace_back();
+      for (std::size_t at = text.find(word, hole_start + 1); at < done;
+           at = text.find(word, at + 1))
+        ++repeats;
+    }
+    std::tie(hole_start, done) = std::pair(start, end);
+  }
+  skeleton.words.push_back(text.substr(done));
+  return skeleton;
 }
 
 Skeleton FindSkeleton(const Goal& goal, std::size_t row, bool keep_short_numbers) {
@@ -107,28 +132,24 @@ Skeleton FindSkeleton(const Goal& goal, std::size_t row, bool keep_short_numbers
         ParseNumber(found) ? !keep_short_numbers || found.size() > 4 : found.size() >= 8;
     if (is_data) claim(word.data() - text.data(), word.data() - text.data() + word.size());
   }
-  Skeleton skeleton;
-  std::size_t done = 0;
-  for (const auto& [start, end] : holes) {
-    skeleton.push_back(text.substr(done, start - done));
-    done = end;
-  }
-  skeleton.push_back(text.substr(done));
-  return skeleton;
+  return Around(text, holes);
 }
 
 // The content of each hole; empty if the text does not fit.
 std::vector<std::string_view> Fill(const Skeleton& skeleton, std::string_view text) {
-  if (!text.starts_with(skeleton.front())) return {};
-  text.remove_prefix(skeleton.front().size());
-  if (!text.ends_with(skeleton.back())) return {};
-  text.remove_suffix(skeleton.back().size());
+  const std::vector<std::string>& words = skeleton.words;
+  if (!text.starts_with(words.front())) return {};
+  text.remove_prefix(words.front().size());
+  if (!text.ends_with(words.back())) return {};
+  text.remove_suffix(words.back().size());
   std::vector<std::string_view> holes;
-  for (std::size_t i = 1; i + 1 < skeleton.size(); ++i) {
-    const std::size_t at = text.find(skeleton[i], 1);
+  for (std::size_t i = 1; i + 1 < words.size(); ++i) {
+    std::size_t at = text.find(words[i], 1);
+    for (std::size_t n = 0; n < skeleton.repeats[i - 1] && at != std::string_view::npos; ++n)
+      at = text.find(words[i], at + 1);
     if (at == std::string_view::npos) return {};
     holes.push_back(text.substr(0, at));
-    text.remove_prefix(at + skeleton[i].size());
+    text.remove_prefix(at + words[i].size());
   }
   holes.push_back(text);
   return holes;
@@ -146,7 +167,7 @@ void AppendPart(Pool& pool, Expr part, std::vector<Expr>& parts) {
 std::optional<Candidate> Solve(const Goal& goal, const Skeleton& skeleton) {
   Pool& pool = goal.examples.pool();
   std::vector<Goal> holes(
-      skeleton.size() - 1,
+      skeleton.words.size() - 1,
       Goal{goal.examples, std::vector<Value>(goal.examples.size()), goal.examples.None()});
   RowSet cover = goal.examples.None();
   goal.Scalars().ForEach([&](std::size_t row) {
@@ -167,11 +188,11 @@ std::optional<Candidate> Solve(const Goal& goal, const Skeleton& skeleton) {
     });
     cover &= best.cover;
     if (cover.empty() || best.is_guess) return std::nullopt;
-    AppendPart(pool, Constant(pool.String(skeleton[i])), parts);
+    AppendPart(pool, Constant(pool.String(skeleton.words[i])), parts);
     AppendPart(pool, best.expr, parts);
     if (best.expr.constant == nullptr) price += 0.3 * best.price - 0.2;
   }
-  AppendPart(pool, Constant(pool.String(skeleton.back())), parts);
+  AppendPart(pool, Constant(pool.String(skeleton.words.back())), parts);
   if (parts.size() < 2) return std::nullopt;
   return Candidate{Call("concat", std::move(parts)), cover, price};
 }
@@ -221,8 +242,8 @@ void ProposeTemplates(const Goal& goal, const RowSet& open, std::vector<Candidat
     for (const bool keep_short_numbers : {false, true}) {
       const Skeleton skeleton =
           may_have_parts ? FindSkeleton(goal, row, keep_short_numbers) : Skeleton();
-      const bool is_whole = skeleton == Skeleton{"", ""};
-      if (skeleton.size() < 2 || is_whole || skeleton.size() > kMaxHoles ||
+      const bool is_whole = skeleton.words == std::vector<std::string>{"", ""};
+      if (skeleton.words.size() < 2 || is_whole || skeleton.words.size() > kMaxHoles ||
           !tried.insert(skeleton).second)
         continue;
       if (std::optional<Candidate> solved = Solve(goal, skeleton)) {

@@ -85,7 +85,9 @@ class QuerySearch {
     rows_.ForEach([&](std::size_t row) { longest = std::max(longest, listed_[row].size()); });
     for (const Input& input : examples_.inputs()) {
       const std::string& field = input.field();
-      if (input.role() != "request" || !input.sample->is_small_integer() ||
+      const bool is_for_outer_list =
+          field.starts_with("query.") && examples_.purpose() != Examples::Purpose::kResponse;
+      if (input.role() != "request" || is_for_outer_list || !input.sample->is_small_integer() ||
           field.starts_with("path.") || NamesId(field) || IsOneOf(field, {"moment", "key"}))
         continue;
       bool bounds = true;

@@ -24,8 +24,24 @@ struct Site {
   bool is_partial() const { return projection != nullptr || showings.front().step->selects_fields; }
 };
 
+// As opposed to what the service adds to every answer.
+bool ShowsOwnValue(const Corpus& corpus, const Store::Sighting& sighting) {
+  const Record& record = *sighting.match.record;
+  for (std::size_t i = 0; i < sighting.node->keys.size(); ++i) {
+    const Value value = sighting.node->items[i];
+    const auto is_held = [&](const Facts::Fact& fact) {
+      return fact.name->text == "key" && fact.value == value->loose;
+    };
+    if (corpus.IsToken(value) || record[Section::kSent].Get(sighting.node->keys[i]) != nullptr ||
+        std::ranges::any_of(record[Section::kOwn], is_held))
+      return true;
+  }
+  return false;
+}
+
 // An envelope shares values with the record inside it, but is not its view.
-bool IsTelling(const Step& step, const Store::Sighting& sighting) {
+bool IsTelling(const Corpus& corpus, const Step& step, const Store::Sighting& sighting) {
+  if (!ShowsOwnValue(corpus, sighting)) return false;
   const int fields = sighting.match.direct_fields;
   const bool is_small = sighting.node->keys.size() <= 3 || step.selects_fields;
   return (fields >= 2 || (fields == 1 && is_small)) &&
@@ -89,7 +105,7 @@ ViewSites FindViewSites(Corpus& corpus) {
         site.kind = record->kind;
         if (site.names.size() < 500)
           site.names.insert(sighting.node->keys.begin(), sighting.node->keys.end());
-        if (site.showings.size() < 50 && IsTelling(step, sighting)) ++site.telling;
+        if (site.showings.size() < 50 && IsTelling(corpus, step, sighting)) ++site.telling;
         site.showings.push_back({&step, sighting.node, record, false});
       }
     }

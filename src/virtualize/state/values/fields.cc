@@ -160,6 +160,7 @@ std::string Referent(std::string_view path) {
   std::vector<std::string> words = Words(LastName(path));
   if (!words.empty() && IsIdWord(words.back())) words.pop_back();
   std::string noun = Join(words, "_");
+  if (noun == "object" && NamesId(path)) return "";
   if (noun.ends_with("ies")) return noun.substr(0, noun.size() - 3) + "y";
   if (noun.ends_with('s') && !noun.ends_with("ss") && !noun.ends_with("us")) noun.pop_back();
   return noun;
