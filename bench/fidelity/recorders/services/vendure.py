@@ -41,7 +41,8 @@ MANIFEST = {
         {"role": "code", "sites": [{"at": "body/data/**/code"}, {"at": "body/variables/order"}]},
     ],
     "ignored": [],
-    "unordered": [],
+    # Lines are sorted by their creation time in whole seconds, and then by product.
+    "unordered": [{"at": "body/**/lines"}],
 }
 ORDER = (
     "id code state totalQuantity subTotal subTotalWithTax shippingWithTax totalWithTax couponCodes "
