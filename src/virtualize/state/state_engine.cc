@@ -5,6 +5,7 @@
 // every recorded response becomes a supervised example. docs/state-engine.md tells the rest.
 #include "traffic/session_lines.h"
 #include "virtualize/engine.h"
+#include "virtualize/state/learn/current.h"
 #include "virtualize/state/learn/derived.h"
 #include "virtualize/state/learn/effects.h"
 #include "virtualize/state/learn/outcomes.h"
@@ -23,6 +24,7 @@ void Learn(const std::vector<Session>& sessions, const EngineOptions& /*options*
   Origins origins = FindDomains(corpus);
   FindSeeds(corpus, origins);
   DropIdleDomains(corpus, origins);
+  FindCurrentRecords(corpus, origins);
   FindEffects(corpus, origins);
   corpus.Replay();
   LearnDerivedFacts(corpus);

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "traffic/message/message.h"
 #include "virtualize/state/learn/operation_words.h"
 
 namespace tracelore::state {
@@ -56,6 +57,28 @@ bool EffectOptions::IsLogin(Value domain) const {
   });
 }
 
+std::vector<Effect> EffectOptions::Parts(const std::vector<Step*>& steps,
+                                         const std::vector<Effect>& main) const {
+  std::vector<Effect> parts;
+  for (const Origin& origin : origins_) {
+    const std::string& place = origin.birth.place->text;
+    const std::size_t list = place.find(".*");
+    const bool is_part = origin.birth.in_response && !origin.only_shows && origin.rate > 0.3 &&
+                         list != std::string::npos &&
+                         place.rfind('.', list - 1) != std::string::npos && NamesId(place) &&
+                         Referent(place).empty();
+    if (!is_part || main.empty() || main.front().kind == origin.birth.domain ||
+        std::ranges::count(parts, origin.birth.domain, &Effect::kind) > 0)
+      continue;
+    const std::vector<Value> batches = Batches(corpus_.pool, steps);
+    const auto batch = std::ranges::max_element(
+        batches, {}, [&](Value b) { return LastName(b->text) == LastName(place.substr(0, list)); });
+    parts.push_back({batches.empty() && origin.rate < 0.98 ? Verb::kAccumulate : Verb::kCreate,
+                     batches.empty() ? nullptr : *batch, origin.birth.domain});
+  }
+  return parts;
+}
+
 std::vector<Effect> EffectOptions::Login(const std::vector<Step*>& steps) const {
   for (const Origin& origin : origins_) {
     const auto issues = [&](const Step* step) {
@@ -81,8 +104,8 @@ const Origin* EffectOptions::MainOrigin() const {
   for (const Origin& origin : origins_) {
     const std::string& place = origin.birth.place->text;
     const bool is_version = HasWord(place, {"rev", "revision", "etag", "version"});
-    if (origin.rate < 0.5 || is_version || IsLogin(origin.birth.domain) ||
-        place.starts_with("path."))
+    if (origin.rate < 0.5 || origin.only_shows || place.starts_with("current.") || is_version ||
+        IsLogin(origin.birth.domain) || place.starts_with("path."))
       continue;
     const double merit = 1 + (is_addressed(origin.birth.domain) ? 4 : 0) +
                          (origin.birth.in_response ? 2.5 : 0) + (NamesKey(place) ? 2 : 0) -
@@ -111,7 +134,8 @@ Effect EffectOptions::Creation(const std::vector<Step*>& steps) const {
 
 Effect EffectOptions::On(Verb verb, const Slot& slot) const {
   Effect effect{verb, slot.place};
-  if (effect.may_create()) effect.kind = slot.domain;
+  if (effect.may_create())
+    effect.kind = slot.is_current() ? corpus_.pool.String(LastName(slot.place->text)) : slot.domain;
   return effect;
 }
 
@@ -150,8 +174,9 @@ std::vector<Effect> EffectOptions::ByMethod(const std::vector<Step*>& steps) con
   if (intent == Intent::kRemove) return {On(Verb::kDelete, subject)};
   const bool makes_key = origin != nullptr && origin->birth.domain != subject.domain;
   if (makes_key || (steps.front()->status == 201 && !is_whole)) return {Creation(steps)};
-  const bool names_others = slots_.size() > 1 && !InPath(slots_[1]) && !slots_[1].is_credential &&
-                            BirthRate(slots_[1].place) == 0;
+  const bool names_others = std::ranges::any_of(slots_, [&](const Slot& slot) {
+    return !InPath(slot) && !slot.is_credential && BirthRate(slot.place) == 0;
+  });
   const bool is_collection = !is_whole && operation_.segments().back().ends_with('s') &&
                              steps.front()->inquiry.body != nullptr;
   if (is_collection && !names_others) return {Creation(steps)};
@@ -167,6 +192,8 @@ std::vector<Effect> EffectOptions::ByName(const std::vector<Step*>& steps) const
   const bool removes = intent == Intent::kRemove || intent == Intent::kSignOut;
   if (subject == slots_.end())
     return removes ? std::vector<Effect>() : std::vector{Creation(steps)};
+  if (subject->is_current())
+    return {On(BirthRate(subject->place) > 0.1 ? Verb::kUpsert : Verb::kUpdate, *subject)};
   if (removes) return {On(Verb::kDelete, *subject)};
   const Origin* origin = MainOrigin();
   const bool issues_key = origin != nullptr && origin->birth.in_response;
@@ -200,6 +227,7 @@ bool EffectOptions::Contradicts(Verb verb) const {
 }
 
 bool EffectOptions::MayLead(const Effect& effect) const {
+  if (!slots_.empty() && slots_.front().is_current()) return effect.target == slots_.front().place;
   const Origin* origin = MainOrigin();
   const bool makes_key = origin != nullptr && origin->birth.in_response && origin->rate > 0.9 &&
                          !EndsInVariable(operation_) && IntentOf(operation_) != Intent::kRead &&
@@ -209,7 +237,9 @@ bool EffectOptions::MayLead(const Effect& effect) const {
 
 bool EffectOptions::MayFollow(const Effect& first, const Effect& second) const {
   const auto slot = std::ranges::find(slots_, second.target, &Slot::place);
-  if (slot == slots_.end() || InPath(*slot) || second.target == first.target) return false;
+  if (slot == slots_.end() || InPath(*slot) || slot->is_credential || slot->is_current() ||
+      second.target == first.target)
+    return false;
   if (second.verb == Verb::kUpsert) {
     return second.kind != first.kind &&
            (NamesKey(slot->place->text) ||
@@ -234,11 +264,13 @@ std::vector<Effect> EffectOptions::Plausible(const std::vector<Step*>& steps) co
     if (is_used && used.size() < 5) used.push_back(&slot);
   }
   for (const Slot* slot : used) {
+    if (slot->is_current()) effects.push_back(On(Verb::kRelease, *slot));
     for (const Verb verb : {Verb::kUpdate, Verb::kUpsert, Verb::kReplace, Verb::kDelete,
                             Verb::kCascade, Verb::kUnlink, Verb::kDeletePrefix}) {
       if (Contradicts(verb) || (verb == Verb::kUnlink && used.size() < 2)) continue;
       if (!slot->is_credential ||
-          (verb == Verb::kDelete && used.size() == 1 && !Contains(operation_.name(), "{")))
+          (verb == Verb::kDelete && used.size() == 1 && !Contains(operation_.name(), "{") &&
+           IntentOf(operation_) != Intent::kCreate && IntentOf(operation_) != Intent::kChange))
         effects.push_back(On(verb, *slot));
     }
     for (const Slot* source : used) {
@@ -265,7 +297,10 @@ double EffectOptions::Oddness(const Effect& effect) const {
   return (is_parent && effect.verb != Verb::kUpdate && effect.verb != Verb::kUnlink ? 12 : 0) +
          (is_issued_elsewhere ? 0.5 : 0) + (IntentOf(operation_) == Intent::kRead ? 8 : 0) +
          (effect.source != nullptr ? 3 : 0) +
-         (NamesKey(slot->place->text) || InPath(*slot) ? 0 : 2) +
+         (NamesKey(slot->place->text) || InPath(*slot) || slot->is_current() ||
+                  IsOneOf(LastName(slot->place->text), {"params", "args"})
+              ? 0
+              : 2) +
          0.1 * static_cast<double>(slot - slots_.begin());
 }
 

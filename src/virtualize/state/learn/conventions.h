@@ -14,6 +14,8 @@ class EffectOptions {
   // What HTTP and the operation's name suggest for these successful steps. With few recordings,
   // this decides.
   std::vector<Effect> Conventional(const std::vector<Step*>& steps) const;
+  // The records that come with ids of their own inside the one that `main` is about.
+  std::vector<Effect> Parts(const std::vector<Step*>& steps, const std::vector<Effect>& main) const;
   // The record that stands for the credential that these steps issue, if they do.
   std::vector<Effect> Login(const std::vector<Step*>& steps) const;
   // The single effects that are worth trying.

@@ -70,8 +70,12 @@ class Publisher {
       if (sites_.Root(id) != root) continue;
       const std::string own = Referent(site.place->text.substr(0, site.place->text.find('|')));
       const std::vector<std::string> nouns = Nouns(operations_[site.operation]);
+      if (site.is_origin && site.in_response && own.empty() && Contains(site.place->text, "*")) {
+        best = std::max(best, {3, sites_.Subjects(site).front()});
+        continue;
+      }
       const bool is_generic = IsOneOf(own, {"", "param", "result", "name", "code", "json", "text"});
-      if (IsCredential(site)) best = std::max(best, {5, "login"});
+      if (IsCredential(site)) best = std::max(best, {5, std::string(kLoginKind)});
       if (site.in_path()) best = std::max(best, {4, site.place->text.substr(5)});
       if (is_generic && site.is_origin && site.in_response)
         best = std::max(best, {0, sites_.Subjects(site).front()});
@@ -121,8 +125,9 @@ class Publisher {
         std::ranges::count(corpus_.by_operation[operation], false, &Step::failed);
     const Birth birth{place, DomainOf(id), site.in_response};
     origins_[operation].push_back(
-        {birth, static_cast<double>(site.births[operation]) / static_cast<double>(successes)});
-    if (!place->text.starts_with("path.") && !site.in_header() &&
+        {birth, static_cast<double>(site.births[operation]) / static_cast<double>(successes),
+         site.only_shows});
+    if (!site.only_shows && !place->text.starts_with("path.") && !site.in_header() &&
         !place->text.ends_with("|address")) {
       corpus_.program.schema.operations[operation].births.push_back(birth);
     }

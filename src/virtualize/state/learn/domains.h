@@ -9,7 +9,8 @@ namespace tracelore::state {
 // A place at which an operation brings new keys into a session.
 struct Origin {
   Birth birth;
-  double rate = 0;  // The share of the operation's successes that do.
+  double rate = 0;          // The share of the operation's successes that do.
+  bool only_shows = false;  // The records were there before.
 };
 using Origins = std::vector<std::vector<Origin>>;  // By operation.
 

@@ -27,17 +27,17 @@ struct Group {
   std::size_t operation = 0;
   std::vector<Step*> steps;
   std::vector<Effect> effects;
-  std::vector<Effect> login;  // Follows the effects, and is not in question.
+  std::vector<Effect> implied;  // These follow, and are not in question.
 };
 
 std::vector<Effect> AllEffects(const Group& group) {
   std::vector<Effect> effects = group.effects;
-  effects.insert(effects.end(), group.login.begin(), group.login.end());
+  effects.insert(effects.end(), group.implied.begin(), group.implied.end());
   return effects;
 }
 
 bool IsSettled(const Group& group) {
-  return group.steps.front()->is_safe || (!group.login.empty() && group.effects.empty());
+  return group.steps.front()->is_safe || (!group.implied.empty() && group.effects.empty());
 }
 
 class EffectSearch {
@@ -78,7 +78,8 @@ class EffectSearch {
       Group& group = groups_.emplace_back(Group{operation, steps});
       if (!steps.front()->is_safe) {
         group.effects = Options(group).Conventional(steps);
-        group.login = Options(group).Login(steps);
+        group.implied = Options(group).Parts(steps, group.effects);
+        std::ranges::copy(Options(group).Login(steps), std::back_inserter(group.implied));
       }
       Enrol(group);
     }
@@ -181,7 +182,7 @@ class EffectSearch {
     if (IsSettled(group)) return false;
     std::pair<double, Group> best;
     for (std::vector<Step*>& steps : Minorities(group)) {
-      Group part{group.operation, std::move(steps), group.effects, group.login};
+      Group part{group.operation, std::move(steps), group.effects, group.implied};
       Enrol(part);
       const double saved = Choose(part, Singles(part), kSplitBits, kTriedSessions / 2);
       Enrol(group);
@@ -207,10 +208,10 @@ class EffectSearch {
       for (Step* step : group.steps) step->outcome = name;
       if (effects.empty() || group.steps.size() <= subjects[group.operation].first) continue;
       const Effect& effect = effects.front();
-      subjects[group.operation] = {group.steps.size(),
-                                   effect.verb == Effect::Verb::kCreate ? nullptr
-                                   : effect.verb == Effect::Verb::kMove ? effect.source
-                                                                        : effect.target};
+      subjects[group.operation] = {group.steps.size(), !effect.has_slot() ? nullptr
+                                                       : effect.verb == Effect::Verb::kMove
+                                                           ? effect.source
+                                                           : effect.target};
     }
     for (std::size_t i = 0; i < subjects.size(); ++i) {
       OperationSchema& operation = program.schema.operations[i];

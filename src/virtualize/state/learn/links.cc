@@ -6,6 +6,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include <utility>
 #include "base/text.h"
 #include "traffic/message/message.h"
 #include "virtualize/state/learn/operation_words.h"
@@ -150,8 +151,10 @@ class Linker {
     });
     // An operation that is about something else only shows what the session has met before.
     const std::string subject = sites_.Subjects(site).front();
+    const bool is_novel = memory.met.emplace(subject, leaf.value->loose).second;
+    site.novelties += is_novel && !is_echo ? 1 : 0;
     const bool is_old =
-        !memory.met.emplace(subject, leaf.value->loose).second &&
+        !is_novel &&
         std::ranges::count(Nouns(corpus_.program.schema.router.operations()[site.operation]),
                            subject) == 0;
     if (!memory.issued.emplace(id, step.inquiry.path, leaf.value).second || is_echo || is_old)
@@ -164,12 +167,27 @@ class Linker {
     return std::ranges::find_first_of(subjects, sites_.Subjects(b)) != subjects.end();
   }
 
+  bool Creates(const Site& issuer) const {
+    const auto successes =
+        std::ranges::count(corpus_.by_operation[issuer.operation], false, &Step::failed);
+    const bool is_new = Contains(issuer.place->text, "*")
+                            ? Referent(issuer.place->text).empty() &&
+                                  std::cmp_greater(2 * issuer.novelties, successes)
+                            : 5 * issuer.repeats <= issuer.numbers;
+    const bool is_given = std::ranges::any_of(
+        corpus_.by_operation[issuer.operation].front()->inquiry.leaves, [&](const Leaf& sent) {
+          return NamesId(sent.place->text) && !Contains(sent.place->text, "parent") &&
+                 Referent(sent.place->text).ends_with(sites_.Subjects(issuer).front());
+        });
+    return is_new && !is_given && sites_.MayCreate(issuer.operation);
+  }
+
   double Merit(const Site& slot, SiteId issuer_id) {
     const Site& issuer = sites_[issuer_id];
     const bool is_later_argument =
         LastName(slot.place->text) == "params" && !slot.place->text.ends_with(".0");
     const bool same_name = ShareSubject(slot, issuer);
-    const bool creates = sites_.MayCreate(issuer.operation) && 5 * issuer.repeats <= issuer.numbers;
+    const bool creates = Creates(issuer);
     // A read can only show records that were there before.
     if (!creates &&
         (!same_name || !Contains(issuer.place->text, "*") || !Referent(issuer.place->text).empty()))
@@ -205,7 +223,9 @@ class Linker {
           demerit < -1.9 && LastName(site.place->text) == LastName(best.place->text);
       if ((&site != &best && !is_twin) || !linked.insert(site.operation).second) continue;
       sites_.Link(id, issuer);
-      site.births[site.operation] = site.numbers;
+      site.only_shows = !Creates(site);
+      site.births[site.operation] =
+          site.only_shows ? site.numbers : std::max(site.novelties, site.numbers - site.repeats);
     }
   }
 

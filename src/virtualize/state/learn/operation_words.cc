@@ -18,7 +18,7 @@ Intent IntentOfWord(const std::string& word) {
     return Intent::kCreate;
   if (IsOneOf(word, {"put", "save", "store", "upsert", "write", "replace"})) return Intent::kStore;
   if (IsOneOf(word, {"update", "set", "edit", "change", "patch", "modify", "rename", "cancel",
-                     "move", "mark"}))
+                     "move", "mark", "adjust", "apply", "assign"}))
     return Intent::kChange;
   if (IsOneOf(word, {"logout", "signout", "logoff"})) return Intent::kSignOut;
   const bool removes = word.starts_with("delete") || word.starts_with("remove") ||

@@ -49,6 +49,9 @@ class OutcomeLearner {
     const Schema& schema = corpus.program.schema;
     for (const Seed& seed : schema.seeds) kinds_.push_back(seed.kind);
     for (std::size_t i = 0; i < schema.operations.size(); ++i) {
+      for (const Slot& slot : schema.operations[i].slots) {
+        if (slot.is_current()) kinds_.push_back(slot.domain);
+      }
       for (const auto& [name, outcome] : corpus.program.behaviours[i].outcomes) {
         for (const Effect& effect : outcome.effects) kinds_.push_back(effect.kind);
       }
@@ -93,6 +96,12 @@ class OutcomeLearner {
                             corpus_.program.failures.contains(name) ? 1.0 : 0.0});
     NodePtr choice =
         open.empty() ? Named(std::string(kUnknownOutcome)) : Decide(examples, candidates, open);
+    // That a few requests all failed does not mean that every request does.
+    if (corpus_.program.behaviours[operation].outcomes.empty() && open.Count() < 8) {
+      Node doubted = *choice;
+      doubted.right = 0.5;
+      choice = Share(std::move(doubted));
+    }
     for (auto guard = guards.rbegin(); guard != guards.rend(); ++guard) {
       choice = Share(Node{Node::Form::kIf, guard->first, {guard->second, choice}});
     }

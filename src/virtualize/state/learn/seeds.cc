@@ -190,7 +190,7 @@ class SeedFinder {
     }
     for (const Origin& origin : origins_[step.inquiry.operation]) {
       const bool brings_keys = origin.birth.in_response
-                                   ? !may_read
+                                   ? !may_read && !origin.only_shows
                                    : IntentOf(operation) == Intent::kCreate || step.status == 201;
       for (const Leaf& leaf : origin.birth.in_response ? step.answer : step.inquiry.leaves) {
         const bool is_shared =

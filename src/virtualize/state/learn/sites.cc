@@ -39,6 +39,16 @@ Sites::Sites(const Corpus& corpus)
       things_.insert(nouns.back());
     }
   }
+  for (const std::vector<Step*>& steps : corpus.by_operation) {
+    for (const Step* step : std::span(steps).first(std::min<std::size_t>(steps.size(), 20))) {
+      for (const Leaf& leaf : step->inquiry.leaves) {
+        const std::string noun = Referent(leaf.place->text);
+        if (!NamesId(leaf.place->text) || noun.empty() || leaf.place->text.starts_with("headers."))
+          continue;
+        referents_.insert({noun, noun.substr(noun.rfind('_') + 1)});
+      }
+    }
+  }
 }
 
 SiteId Sites::Of(std::size_t operation, Value place, bool in_response) {
@@ -96,10 +106,10 @@ std::vector<std::string> Sites::Subjects(const Site& site) const {
   const std::string& text = site.place->text;
   if (site.in_path()) return {text.substr(5)};
   const std::string own = Referent(text);
-  if (!own.empty() && (NamesId(text) || IsThing(own))) return {own};
+  if (!own.empty() && (NamesId(text) || IsThing(own))) return {own, own.substr(own.rfind('_') + 1)};
   // As in owner.id.
   const std::string holder = Referent(text.substr(0, text.rfind('.')));
-  if (IsThing(holder)) return {holder};
+  if (IsThing(holder) || referents_.contains(holder)) return {holder};
   std::vector<std::string> nouns = Nouns(operations_[site.operation]);
   if (site.in_response && nouns.size() > 1) nouns = {nouns.back(), tracelore::Join(nouns, "_")};
   if (nouns.empty()) nouns.emplace_back("record");

@@ -35,6 +35,8 @@ struct Site {
   // For small integers. A request site counts its uses, and the issuers that explain them.
   std::size_t numbers = 0;
   std::size_t repeats = 0;
+  std::size_t novelties = 0;  // Numbers that their session had not met.
+  bool only_shows = false;    // It shows records that were there before.
   double failures = 0;
   std::map<SiteId, double> hits;
 
@@ -73,6 +75,7 @@ class Sites {
   const Corpus& corpus_;
   const std::vector<Operation>& operations_;
   std::set<std::string> things_;
+  std::set<std::string> referents_;  // Of the id fields in requests.
   std::deque<Site> sites_;
   Index index_;
   std::map<std::string, SiteId> shared_;

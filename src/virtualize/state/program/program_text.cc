@@ -9,9 +9,9 @@ namespace tracelore::state {
 namespace {
 
 // In the order of Effect::Verb.
-constexpr std::array<std::string_view, 10> kVerbs = {"create", "upsert", "replace", "update",
-                                                     "unlink", "delete", "cascade", "delete_prefix",
-                                                     "copy",   "move"};
+constexpr std::array<std::string_view, 12> kVerbs = {
+    "create", "accumulate", "upsert",  "replace",       "update", "release",
+    "unlink", "delete",     "cascade", "delete_prefix", "copy",   "move"};
 constexpr std::string_view kResponsePrefix = "response.";
 
 Tree IfAny(Tree tree) { return tree.size() > 0 ? std::move(tree) : Tree(); }
@@ -139,8 +139,7 @@ class ProgramReader {
     }
     const Effect effect{static_cast<Effect::Verb>(verb - kVerbs.begin()), Name(tree["at"]),
                         Name(tree["kind"]), Name(tree["from"])};
-    if (effect.verb == Effect::Verb::kCreate ? effect.kind == nullptr
-                                             : operation.FindSlot(effect.target) == nullptr) {
+    if (effect.has_slot() ? operation.FindSlot(effect.target) == nullptr : effect.kind == nullptr) {
       return file_.Flaw(
           tree,
           "create needs `kind`, and other effects need `at` with a place listed under `names`");

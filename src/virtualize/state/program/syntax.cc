@@ -106,9 +106,9 @@ class Parser {
 
   StatusOr<Expr> ReadVariable(std::string_view text) {
     const std::string_view role = text.substr(0, text.find('.'));
-    const bool is_known = role.starts_with('@') || role.starts_with("it/") ||
-                          role.starts_with("each/") ||
-                          IsOneOf(role, {"request", "state", "out", "each", "it", "was", "outer"});
+    const bool is_known =
+        role.starts_with('@') || role.starts_with("it/") || role.starts_with("each/") ||
+        IsOneOf(role, {"request", "state", "effect", "out", "each", "it", "was", "outer"});
     if (!is_known || role.size() == text.size()) {
       return Malformed(
           fmt::format("'{}' is not a variable such as request.json.name or it.sent.name", text));

@@ -45,8 +45,50 @@ RecordId Directory::Find(Key key, Value scope, bool in_path, RecordId before) co
   return best;
 }
 
+// Each account has a current record of its own.
+Directory::Key Directory::KeyOf(const Reference& reference) const {
+  const Value domain = reference.slot->domain;
+  if (!reference.slot->is_current()) return {domain, reference.leaf.value};
+  const RecordId login = reference.login != nullptr
+                             ? Find({reference.login->domain, reference.leaf.value}, nullptr, false)
+                             : kNoRecord;
+  const RecordId owner = login != kNoRecord ? entries_[login].owner : kNoRecord;
+  return {domain, owner != kNoRecord && !entries_[owner].keys.empty()
+                      ? entries_[owner].keys.front().value
+                      : domain};
+}
+
 RecordId Directory::Find(const Reference& reference) const {
-  return Find({reference.slot->domain, reference.leaf.value}, reference.scope, reference.in_path);
+  return Find(KeyOf(reference), reference.scope, reference.in_path);
+}
+
+RecordId Directory::FindOwn(const Reference& reference) const {
+  const RecordId record = Find(reference);
+  return record != kNoRecord &&
+                 (entries_[record].kind == reference.slot->domain || reference.slot->is_current())
+             ? record
+             : kNoRecord;
+}
+
+RecordId Directory::Twin(const Inquiry& inquiry) const {
+  std::vector<RecordId> named;
+  for (const Reference& reference : inquiry.references) {
+    if (!reference.slot->is_credential) named.push_back(Find(reference));
+  }
+  if (named.size() < 2 || named.size() > 4 || std::ranges::count(named, kNoRecord) > 0)
+    return kNoRecord;
+  for (const RecordId some : named) {
+    for (const RecordId record :
+         entries_[some].dependants | std::views::reverse | std::views::take(kMaxHolders)) {
+      const auto is_joined = [&](RecordId other) {
+        const auto recent =
+            entries_[other].dependants | std::views::reverse | std::views::take(kMaxHolders);
+        return IsChild(record, other) || std::ranges::count(recent, record) > 0;
+      };
+      if (entries_[record].alive && std::ranges::all_of(named, is_joined)) return record;
+    }
+  }
+  return kNoRecord;
 }
 
 std::span<const RecordId> Directory::Holders(Key key) const {
@@ -74,9 +116,9 @@ void Directory::NoteDependence(const Inquiry& inquiry, const Change& change) {
     if (&reference == change.reference || reference.leaf.place->text.starts_with("headers."))
       continue;
     const RecordId other = Describes(reference.leaf, change) ? Find(reference) : kNoRecord;
-    if (other == kNoRecord || other == change.record ||
-        entries_[other].kind != reference.slot->domain)
-      continue;
+    if (other == kNoRecord || other == change.record) continue;
+    if (change.type == Change::Type::kCreated) entries_[change.record].owner = other;
+    if (other != FindOwn(reference)) continue;
     const bool is_parent = reference.in_path && change.type == Change::Type::kCreated &&
                            entries_[other].kind != entries_[change.record].kind;
     (is_parent ? entries_[other].children : entries_[other].dependants).push_back(change.record);
@@ -89,8 +131,10 @@ void Directory::Create(Value kind, const Inquiry& inquiry, Change change,
   change.type = Change::Type::kCreated;
   change.record = static_cast<RecordId>(entries_.size());
   entries_.push_back({kind, named != nullptr ? named->scope : inquiry.variables});
+  if (!changes.empty() && entries_[changes.front().record].kind != kind)
+    entries_.back().owner = changes.front().record;
   NoteDependence(inquiry, change);
-  if (named != nullptr) SetKey(change.record, {named->slot->domain, named->leaf.value});
+  if (named != nullptr) SetKey(change.record, KeyOf(*named));
   changes.push_back(change);
 }
 
@@ -152,6 +196,8 @@ void Directory::ApplyToRecord(Pool& pool, const Effect& effect, const Inquiry& i
     NoteDependence(inquiry, change);
     changes.push_back(change);
   }
+  if (effect.verb == Verb::kRelease && exists)
+    SetKey(change.record, {reference.slot->domain, pool.String("")});
   if (effect.verb == Verb::kMove && change.source != kNoRecord && change.source != change.record) {
     Delete({.record = change.source, .indirect = true}, false, changes);
   }
@@ -159,7 +205,7 @@ void Directory::ApplyToRecord(Pool& pool, const Effect& effect, const Inquiry& i
 
 void Directory::Apply(Pool& pool, const Effect& effect, const Inquiry& inquiry,
                       std::vector<Change>& changes) {
-  if (effect.verb != Verb::kCreate) {
+  if (effect.has_slot()) {
     bool named = false;
     for (const Reference& reference : inquiry.references) {
       if (reference.slot->place != effect.target) continue;
@@ -168,46 +214,62 @@ void Directory::Apply(Pool& pool, const Effect& effect, const Inquiry& inquiry,
     }
     if (!named && effect.may_create() && effect.kind != nullptr)
       Create(effect.kind, inquiry, {}, changes);
+    return;
+  }
+  const RecordId twin = effect.verb == Verb::kAccumulate ? Twin(inquiry) : kNoRecord;
+  if (twin != kNoRecord && entries_[twin].kind == effect.kind) {
+    changes.push_back({.record = twin, .accumulates = true});
   } else if (effect.target == nullptr) {
     Create(effect.kind, inquiry, {}, changes);
   } else {
-    int last = -1;
-    for (const Leaf& leaf : inquiry.leaves) {
-      if (leaf.element == nullptr || leaf.index == last ||
-          !leaf.place->text.starts_with(effect.target->text))
-        continue;
-      last = leaf.index;
-      Create(effect.kind, inquiry, {.element = leaf.element, .index = leaf.index}, changes);
-    }
+    CreateEach(effect, inquiry, changes);
   }
+}
+
+void Directory::CreateEach(const Effect& effect, const Inquiry& inquiry,
+                           std::vector<Change>& changes) {
+  int last = -1;
+  for (const Leaf& leaf : inquiry.leaves) {
+    if (leaf.element == nullptr || leaf.index == last ||
+        !leaf.place->text.starts_with(effect.target->text))
+      continue;
+    last = leaf.index;
+    Create(effect.kind, inquiry, {.element = leaf.element, .index = leaf.index}, changes);
+  }
+}
+
+void Directory::Adopt(const Birth& birth, const Leaf& leaf, const std::vector<Change>& changes) {
+  // A batch is in order, so the record of an element is usually at that element's index.
+  const auto first = std::cmp_less(leaf.index, changes.size()) &&
+                             changes[leaf.index].index == leaf.index && leaf.index > 0
+                         ? changes.begin() + leaf.index
+                         : changes.begin();
+  const auto fits = [&](const Change& c) {
+    return c.type != Change::Type::kDeleted && Describes(leaf, c);
+  };
+  auto change = std::find_if(first, changes.end(), [&](const Change& c) {
+    return fits(c) && entries_[c.record].kind == birth.domain;
+  });
+  if (change == changes.end()) change = std::find_if(first, changes.end(), fits);
+  if (change == changes.end()) return;
+  const Entry& entry = entries_[change->record];
+  const bool is_main = birth.domain == entry.kind;
+  if (is_main && std::ranges::count(entry.keys, entry.kind, &Key::domain) > 0) return;
+  // A list in the response shows older records beside the new one.
+  const RecordId holder = Find({birth.domain, leaf.value}, entry.scope, true);
+  const bool is_taken = holder != kNoRecord && entries_[holder].kind == birth.domain &&
+                        (!is_main || (birth.in_response && leaf.element != nullptr &&
+                                      change->element == nullptr && entries_[holder].alive));
+  if (!is_taken) SetKey(change->record, {birth.domain, leaf.value});
 }
 
 void Directory::AdoptKeys(const Inquiry& inquiry, const std::vector<Leaf>& leaves, bool in_response,
                           const std::vector<Change>& changes) {
   for (const Birth& birth : schema_->operations[inquiry.operation].births) {
-    if (birth.in_response != in_response) continue;
     for (const Leaf& leaf : leaves) {
-      if (leaf.place != birth.place || leaf.value->text.empty()) continue;
-      // A batch is in order, so the record of an element is usually at that element's index.
-      const auto first =
-          std::cmp_less(leaf.index, changes.size()) && changes[leaf.index].index == leaf.index
-              ? changes.begin() + leaf.index
-              : changes.begin();
-      const auto fits = [&](const Change& c) {
-        return c.type != Change::Type::kDeleted && Describes(leaf, c);
-      };
-      auto change = std::find_if(first, changes.end(), [&](const Change& c) {
-        return fits(c) && entries_[c.record].kind == birth.domain;
-      });
-      if (change == changes.end()) change = std::find_if(first, changes.end(), fits);
-      if (change == changes.end()) continue;
-      const Entry& entry = entries_[change->record];
-      const bool has_main_key = birth.domain == entry.kind &&
-                                std::ranges::count(entry.keys, entry.kind, &Key::domain) > 0;
-      const RecordId holder = Find({birth.domain, leaf.value}, entry.scope, true);
-      const bool is_foreign = holder != kNoRecord && birth.domain != entry.kind &&
-                              entries_[holder].kind == birth.domain;
-      if (!has_main_key && !is_foreign) SetKey(change->record, {birth.domain, leaf.value});
+      if (birth.in_response == in_response && leaf.place == birth.place &&
+          !leaf.value->text.empty())
+        Adopt(birth, leaf, changes);
     }
   }
 }

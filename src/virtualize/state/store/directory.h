@@ -25,6 +25,7 @@ struct Change {
   int index = 0;
   RecordId source = kNoRecord;  // That it is a copy of.
   bool indirect = false;        // Deleted along with another.
+  bool accumulates = false;
 };
 
 // Which records exist and what names them, without their content. Learning tries effects on a
@@ -39,6 +40,7 @@ class Directory {
     Value kind = nullptr;
     Value scope = nullptr;
     bool alive = true;
+    RecordId owner = kNoRecord;  // For a credential, its account.
     absl::InlinedVector<Key, 2> keys;
     absl::InlinedVector<RecordId, 2> children;    // Created under its path.
     absl::InlinedVector<RecordId, 2> dependants;  // Refer to it in a field.
@@ -54,6 +56,11 @@ class Directory {
   // scope only breaks ties. Records from `before` on are ignored.
   RecordId Find(Key key, Value scope, bool in_path, RecordId before = kNoRecord) const;
   RecordId Find(const Reference& reference) const;
+  // The same, unless the record merely carries the key of another kind.
+  RecordId FindOwn(const Reference& reference) const;
+  // A live record that already joins the records that the request names, as a line joins an order
+  // and a product.
+  RecordId Twin(const Inquiry& inquiry) const;
   // All records that have the key.
   std::span<const RecordId> Holders(Key key) const;
   bool IsChild(RecordId record, RecordId parent) const {
@@ -68,6 +75,9 @@ class Directory {
                  const std::vector<Change>& changes);
 
  private:
+  Key KeyOf(const Reference& reference) const;
+  void CreateEach(const Effect& effect, const Inquiry& inquiry, std::vector<Change>& changes);
+  void Adopt(const Birth& birth, const Leaf& leaf, const std::vector<Change>& changes);
   void SetKey(RecordId record, Key key);
   void Create(Value kind, const Inquiry& inquiry, Change change, std::vector<Change>& changes);
   void ApplyToRecord(Pool& pool, const Effect& effect, const Inquiry& inquiry,

@@ -200,6 +200,16 @@ void BindInquiry(Pool& pool, const Schema& schema, Inquiry& inquiry) {
     if (reference.slot->role->text == "it") inquiry.facts.SetIfNew(pool.String("key"), leaf.value);
     inquiry.references.push_back(reference);
   }
+  for (const Slot& slot : operation.slots) {
+    if (!slot.is_current()) continue;
+    const auto login = std::ranges::find_if(
+        inquiry.references, [](const Reference& r) { return r.slot->is_credential; });
+    const bool has_login = login != inquiry.references.end();
+    const Reference current{.slot = &slot,
+                            .leaf = {slot.place, has_login ? login->leaf.value : slot.domain},
+                            .login = has_login ? login->slot : nullptr};
+    inquiry.references.push_back(current);
+  }
   const auto lacked = std::ranges::find_if(operation.required, [&](Value name) {
     const Value value = inquiry.facts.Get(name);
     return value == nullptr || IsBlank(value);

@@ -15,7 +15,8 @@ struct Reference {
   Leaf leaf;
   Value scope = nullptr;  // The keys before it in its path, as an array.
   bool in_path = false;
-  Value path = nullptr;  // The address that it came from, if any.
+  Value path = nullptr;         // The address that it came from, if any.
+  const Slot* login = nullptr;  // For a current record: the slot of the credential in `leaf`.
 };
 
 // A request as the engine sees it.

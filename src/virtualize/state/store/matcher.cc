@@ -39,7 +39,8 @@ Agreement Compare(Value node, const Record& record, Value key) {
     const bool is_id = IsOneOf(name->text, {"id", "ID", "Id", "_id", "number"});
     if (held != nullptr && held->loose == value->loose) {
       agreement.score += is_id && value->loose == key ? 0.6 : sent != nullptr ? 0.2 : 0.01;
-      ++agreement.fields;
+      // An envelope repeats its own constants in every answer.
+      agreement.fields += sent != nullptr || (value->has_digit && value->text != "0") ? 1 : 0;
     } else if (value->loose == key &&
                (!value->is_small_integer() || (value->number >= 100 && NamesId(name->text)))) {
       ++agreement.fields;
@@ -55,7 +56,7 @@ Agreement Compare(Value node, const Record& record, Value key) {
 // A comment shows its own key and that of its post, and perhaps more of the post than of itself.
 bool ShowsReference(Value node, const Record& record, const History& history, Value key_name) {
   const auto shows_key = [&](const Record& keyed) {
-    const Value key = keyed[Section::kOwn].Get(key_name);
+    const Value key = history.Latest(keyed.id)[Section::kOwn].Get(key_name);
     for (std::size_t i = 0; key != nullptr && i < node->keys.size(); ++i) {
       if (node->items[i]->loose == key && NamesId(node->keys[i]->text) &&
           (!key->is_small_integer() || Referent(node->keys[i]->text) == keyed.kind->text))
@@ -116,7 +117,8 @@ Match Matcher::Find(Pool& pool, const History& history, int moment, Value node,
   const Value key_name = pool.String("key");
   Match best{.score = kEnough};
   const auto consider = [&](const Record* record, double bonus) {
-    const Value key = (*record)[Section::kOwn].Get(key_name);
+    // A new record gets its key from the very response that shows it.
+    const Value key = history.Latest(record->id)[Section::kOwn].Get(key_name);
     const Agreement agreement = Compare(node, *record, key != nullptr ? key->loose : nullptr);
     const auto vote = votes.find(record->id);
     double score = (vote == votes.end() ? 0 : vote->second) + agreement.score;

@@ -49,8 +49,45 @@ void Store::Show(Pool& pool, RecordId id, const Facts& fields, Value node) {
     for (const Value item : node != nullptr ? node->items : std::vector<Value>()) {
       if (item->looks_generated && !item->has_number()) matcher_.Index(pool, id, item, false);
     }
-    IndexKeys(pool, record);
   }
+  history_.Put(std::move(record));
+  changed_ = true;
+}
+
+bool Store::IsLatest(const Record* record) const {
+  return record != nullptr && record->written == history_.Latest(record->id).written;
+}
+
+// A response is about the record in focus, unless it clearly shows another.
+void Store::ShowSubject(Pool& pool, Value response, const Record* subject,
+                        const std::vector<Sighting>& sightings) {
+  if (!IsLatest(subject)) return;
+  const auto shows_subject = [&](const Sighting& sighting) {
+    return sighting.match.record->id == subject->id;
+  };
+  if (!sightings.empty() && !shows_subject(sightings.front()) &&
+      !Contains(sightings.front().place->text, "*"))
+    return;
+  const bool is_written = std::ranges::count(changes_, subject->id, &Change::record) > 0;
+  if (!is_written && !sightings.empty() && std::ranges::none_of(sightings, shows_subject)) return;
+  Value body = BodyOf(response);
+  if (body != nullptr && IsCallEnvelope(body) && Unwrapped(body)->is_object())
+    body = Unwrapped(body);
+  Facts fields =
+      ByShortName(pool, response->Member("headers"))
+          .Updated(ByShortName(pool, body, /*enter_arrays=*/is_written && sightings.empty()));
+  if (body != nullptr && body->is_text_or_number() && is_written)
+    fields.Set(pool.String("body"), body);
+  Show(pool, subject->id, fields, Unwrapped(body));
+}
+
+// Enough for a resource that advances as it is polled, and bounded for one that does not.
+void Store::CountRead(Pool& pool, RecordId id) {
+  constexpr double kMaxReads = 20;
+  Record record = history_.Latest(id);
+  Facts own = record[Section::kOwn];
+  if (!record.alive || Increase(pool, own, pool.String("reads"), 1)->number > kMaxReads) return;
+  record.Put(Section::kOwn, std::move(own));
   history_.Put(std::move(record));
   changed_ = true;
 }
@@ -77,59 +114,23 @@ void Store::Register(Pool& pool, const Inquiry& inquiry, const std::vector<Leaf>
 std::vector<Store::Sighting> Store::Observe(Pool& pool, const Inquiry& inquiry, Value response,
                                             const Scene& after) {
   const Value body = BodyOf(response);
-  std::vector<Sighting> sightings;
-  if (body != nullptr && body->is_container())
-    Sight(pool, body, response->keys.front(), after, nullptr, sightings);
-
   history_.Advance();
   const std::vector<Leaf> leaves = ResponseLeaves(pool, response);
   directory_.AdoptKeys(inquiry, leaves, true, changes_);
-  const auto is_current = [&](const Record* record) {
-    return record != nullptr && record->written == history_.Latest(record->id).written;
-  };
-  const Record* subject = is_current(after.focus()) ? after.focus() : nullptr;
-  const bool shows_another = std::ranges::any_of(sightings, [&](const Sighting& sighting) {
-    return subject != nullptr && sighting.match.record->id != subject->id &&
-           !Contains(sighting.place->text, "*") && &sighting == &sightings.front();
-  });
-  const bool is_written =
-      subject != nullptr && std::ranges::count(changes_, subject->id, &Change::record) > 0;
-  if (subject != nullptr && !shows_another) {
-    const bool is_sighted = std::ranges::any_of(
-        sightings, [&](const Sighting& s) { return s.match.record->id == subject->id; });
-    Facts fields = ByShortName(pool, response->Member("headers"));
-    fields = fields.Updated(ByShortName(
-        pool,
-        body != nullptr && IsCallEnvelope(body) && Unwrapped(body)->is_object() ? Unwrapped(body)
-                                                                                : body,
-        /*enter_arrays=*/is_written && sightings.empty()));
-    if (body != nullptr && body->is_text_or_number() && is_written)
-      fields.Set(pool.String("body"), body);
-    if (is_written || is_sighted || sightings.empty())
-      Show(pool, subject->id, fields, Unwrapped(body));
-  }
-  for (const Sighting& sighting : sightings) {
-    if (!sighting.repeats_enclosing && is_current(sighting.match.record)) {
-      Show(pool, sighting.match.record->id, ByShortName(pool, sighting.node), sighting.node);
-    }
-  }
   for (const Change& change : changes_) {
     Record record = history_.Latest(change.record);
     IndexKeys(pool, record);
     history_.Put(std::move(record));
   }
-  if (subject != nullptr && changes_.empty() && subject->alive) {
-    Record record = history_.Latest(subject->id);
-    Facts own = record[Section::kOwn];
-    // Enough for a resource that advances as it is polled, and bounded for one that does not.
-    constexpr double kMaxReads = 20;
-    if (const Value reads = Increase(pool, own, pool.String("reads"), 1);
-        reads->number <= kMaxReads) {
-      record.Put(Section::kOwn, std::move(own));
-      history_.Put(std::move(record));
-      changed_ = true;
-    }
+  std::vector<Sighting> sightings;
+  if (body != nullptr && body->is_container())
+    Sight(pool, body, response->keys.front(), after, nullptr, sightings);
+  ShowSubject(pool, response, after.focus(), sightings);
+  for (const Sighting& sighting : sightings) {
+    if (!sighting.repeats_enclosing && IsLatest(sighting.match.record))
+      Show(pool, sighting.match.record->id, ByShortName(pool, sighting.node), sighting.node);
   }
+  if (changes_.empty() && IsLatest(after.focus())) CountRead(pool, after.focus()->id);
   Register(pool, inquiry, leaves);
   return sightings;
 }

@@ -30,6 +30,7 @@ struct Variable {
 //   request  the request            state   counts and registers of the whole service
 //   it       the record in focus    was     that record before this request
 //   it/NAME  one that it refers to  @NAME   another that the request names
+//   effect   how many records this request changed
 //   outer    the focus outside the current list        each  the current element of an array
 class Scene {
  public:

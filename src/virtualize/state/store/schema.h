@@ -15,12 +15,19 @@
 //   place:  where a value stands in a message, as in Leaf.
 namespace tracelore::state {
 
+// The kind of the records that stand for credentials.
+constexpr std::string_view kLoginKind = "login";
+
 // A place in a request whose value names a record.
 struct Slot {
   Value place = nullptr;
   Value domain = nullptr;
   Value role = nullptr;        // What programs call that record: "it", or "@cart".
   bool is_credential = false;  // If so, leaving it out counts as naming a missing record.
+
+  // It stands for the record that the client is working on, such as its cart, which requests do
+  // not name.
+  bool is_current() const { return place->text.starts_with("current."); }
 };
 
 // A place where a write gives its record a key.
@@ -33,9 +40,11 @@ struct Birth {
 struct Effect {
   enum class Verb : std::uint8_t {
     kCreate,
-    kUpsert,   // Merges into the record, or creates it.
-    kReplace,  // Replaces the record's fields, or creates it.
+    kAccumulate,  // Adds its amounts to the record that joins the same records, or creates it.
+    kUpsert,      // Merges into the record, or creates it.
+    kReplace,     // Replaces the record's fields, or creates it.
     kUpdate,
+    kRelease,       // Updates the record, which is then no longer the current one.
     kUnlink,        // Updates the record, which forgets the others that the request names.
     kDelete,        // With the records whose paths lie below it.
     kCascade,       // The same, and with those that refer to it.
@@ -49,6 +58,7 @@ struct Effect {
   Value kind = nullptr;    // Of what it creates.
   Value source = nullptr;
 
+  bool has_slot() const { return verb > Verb::kAccumulate; }
   bool may_create() const { return verb <= Verb::kReplace || verb >= Verb::kCopy; }
   bool deletes() const { return verb >= Verb::kDelete && verb <= Verb::kDeletePrefix; }
   bool operator==(const Effect&) const = default;

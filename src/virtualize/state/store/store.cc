@@ -125,28 +125,6 @@ const Record* Store::Resolve(const Reference& reference, const Inquiry& inquiry)
   return latest;
 }
 
-// A live record that already joins the records that the request names, as a line joins an order
-// and a product.
-const Record* Store::Twin(const Inquiry& inquiry) const {
-  std::vector<RecordId> named;
-  for (const Reference& reference : inquiry.references) {
-    if (!reference.slot->is_credential) named.push_back(directory_.Find(reference));
-  }
-  if (named.size() < 2 || named.size() > 4 || std::ranges::count(named, kNoRecord) > 0)
-    return nullptr;
-  for (const RecordId some : named) {
-    for (const RecordId id :
-         directory_[some].dependants | std::views::reverse | std::views::take(kMaxLinks)) {
-      const Record& record = history_.Latest(id);
-      const auto is_linked = [&](RecordId other) {
-        return std::ranges::count(record.links, other, &Record::Link::target) > 0;
-      };
-      if (record.alive && std::ranges::all_of(named, is_linked)) return &record;
-    }
-  }
-  return nullptr;
-}
-
 Scene Store::Look(Pool& pool, const Inquiry& inquiry) {
   history_.Release();
   changes_.clear();
@@ -180,9 +158,10 @@ Scene Store::Look(Pool& pool, const Inquiry& inquiry) {
     } else if (is_named) {
       scene.Cast(slot.role, missing);
     }
-    if (slot.is_credential && record != nullptr) scene.Cast(pool.String("@me"), UserOf(*record));
+    if (slot.is_credential && record != nullptr)
+      scene.Cast(pool.String("@me"), history_.At(directory_[record->id].owner, history_.moment()));
   }
-  scene.Cast(pool.String("@twin"), Twin(inquiry));
+  scene.Cast(pool.String("@twin"), history_.At(directory_.Twin(inquiry), history_.moment()));
   return scene;
 }
 
@@ -203,6 +182,9 @@ Scene Store::Apply(Pool& pool, const Inquiry& inquiry, const std::vector<Effect>
   changed_ = !changes_.empty();
 
   Scene scene = before.At(history_.moment());
+  Facts effect;
+  effect.Set(pool.String("records"), pool.Number(static_cast<double>(changes_.size())));
+  scene.Cast(pool.String("effect"), std::move(effect));
   scene.Cast(pool.String("state"), &history_.Totals(history_.moment()));
   for (const auto& [role, record] : before.roles()) {
     if (record->id != kNoRecord) scene.Cast(role, &history_.Latest(record->id));
@@ -222,7 +204,11 @@ void Store::Write(Pool& pool, const Inquiry& inquiry, const Change& change) {
       is_new ? Record{.id = change.record, .kind = entry.kind} : history_.Latest(change.record);
   Facts own = record[Section::kOwn];
   const auto set = [&](std::string_view name, Value value) { own.Set(pool.String(name), value); };
-  const Facts payload = change.indirect ? Facts() : Payload(pool, inquiry, change);
+  Facts payload = change.indirect ? Facts() : Payload(pool, inquiry, change);
+  for (const auto& [name, amount] :
+       change.accumulates ? Amounts(record[Section::kSent]) : Facts()) {
+    if (payload.Get(name) != nullptr) Increase(pool, payload, name, amount->number);
+  }
   const Value label = schema_->operations[inquiry.operation].label;
 
   record.alive = change.type != Type::kDeleted && entry.alive;
@@ -302,11 +288,9 @@ void Store::Relink(Pool& pool, const Inquiry& inquiry, const Change& change, Rec
     if (other == record.id || other >= history_.CountAt(history_.moment()) ||
         !Describes(reference.leaf, change))
       continue;
-    const Value name = directory_[other].kind == reference.slot->domain ? LinkName(pool, reference)
-                                                                        : directory_[other].kind;
-    if (directory_[other].kind != reference.slot->domain &&
-        (name == record.kind || !NamesKey(reference.leaf.place->text)))
-      continue;
+    const bool is_own = other == directory_.FindOwn(reference);
+    const Value name = is_own ? LinkName(pool, reference) : directory_[other].kind;
+    if (!is_own && (name == record.kind || !NamesKey(reference.leaf.place->text))) continue;
     const Value element = reference.leaf.element;
     if (change.type == Type::kUnlinked && !directory_.IsChild(record.id, other)) {
       std::erase(links, Record::Link{name, other});
@@ -323,26 +307,23 @@ void Store::Relink(Pool& pool, const Inquiry& inquiry, const Change& change, Rec
                : nullptr});
     } else if (change.type != Type::kUpdated) {
       add({name, other});
-      if (const Record* user = UserOf(history_.Latest(other))) add({pool.String("user"), user->id});
+      if (const RecordId user = directory_[other].owner; user != kNoRecord && user != record.id)
+        add({pool.String("user"), user});
     }
   }
-  // A credential belongs to the account that was made along with it.
-  if (&change == &changes_.back() && changes_.size() == 2 && change.type == Type::kCreated &&
-      changes_[0].type == Type::kCreated) {
-    add({directory_[changes_[0].record].kind, changes_[0].record});
+  // What is made along with a record belongs to it, as lines do to their order.
+  const RecordId first = changes_.front().record;
+  if (change.type == Type::kCreated && directory_[first].kind != record.kind &&
+      first < history_.CountAt(history_.moment())) {
+    add({directory_[first].kind, first});
   }
-}
-
-const Record* Store::UserOf(const Record& login) const {
-  return login.links.empty() ? nullptr : &history_.Latest(login.links.back().target);
 }
 
 // Tells the other records that the request names that it happened.
 void Store::Mark(Pool& pool, const Inquiry& inquiry, const Change& change) {
   for (const Reference& reference : inquiry.references) {
-    const RecordId other = directory_.Find(reference);
+    const RecordId other = directory_.FindOwn(reference);
     if (other == kNoRecord || !Describes(reference.leaf, change) || reference.slot->is_credential ||
-        directory_[other].kind != reference.slot->domain ||
         history_.Latest(other).written == history_.moment()) {
       continue;
     }

@@ -50,8 +50,7 @@ class Store {
   const Record* Resolve(const Reference& reference, const Inquiry& inquiry) const;
   void Write(Pool& pool, const Inquiry& inquiry, const Change& change);
   void Relink(Pool& pool, const Inquiry& inquiry, const Change& change, Record& record) const;
-  const Record* UserOf(const Record& login) const;
-  const Record* Twin(const Inquiry& inquiry) const;
+
   void Mark(Pool& pool, const Inquiry& inquiry, const Change& change);
   // Stores a version, and brings the counts that include the record up to date.
   void Commit(Pool& pool, Record version);
@@ -59,6 +58,10 @@ class Store {
   void Sight(Pool& pool, Value node, Value place, const Scene& scene, const Record* enclosing,
              std::vector<Sighting>& sightings) const;
   void Show(Pool& pool, RecordId id, const Facts& fields, Value node);
+  bool IsLatest(const Record* record) const;
+  void ShowSubject(Pool& pool, Value response, const Record* subject,
+                   const std::vector<Sighting>& sightings);
+  void CountRead(Pool& pool, RecordId id);
   void Register(Pool& pool, const Inquiry& inquiry, const std::vector<Leaf>& leaves);
 
   const Schema* schema_;

@@ -30,7 +30,13 @@ Examples::Examples(Corpus& corpus, std::vector<Row> rows, Purpose purpose)
           // What is selected can only make a request fail.
           const bool is_idle = name->text.starts_with("selects.") &&
                                purpose_ != Purpose::kOutcome && !rows_[row].step->failed;
-          if (!is_idle) Put({role, section, name}, row, value);
+          const bool is_incidental =
+              record->kind != nullptr && record->kind->text == kLoginKind &&
+              record != rows_[row].scene.focus() &&
+              (role->text.starts_with("it/")
+                   ? name->text != "self"
+                   : name->text.starts_with("sum.") || name->text.starts_with("count."));
+          if (!is_idle && !is_incidental) Put({role, section, name}, row, value);
         }
       }
     }
@@ -47,6 +53,7 @@ bool Examples::Includes(std::string_view role, Section section) const {
                              : section == Section::kOwn && role != "state";
   }
   if (role == "it") return true;
+  if (role == "effect") return purpose_ == Purpose::kResponse;
   if (role == "was") return is_stored || section == Section::kAnswered;
   return is_stored || section == Section::kShown;
 }

@@ -167,12 +167,12 @@ class FeatureSource {
     above(0, 2.4);
     if (*numbers.begin() < 0) Test("<", input, pool_.Number(0), 2.4 + base);
     if (!IsAsked(input) && input.role() != "out" && input.field() != "reads" &&
-        !input.field().starts_with("count."))
+        input.role() != "effect" && !input.field().starts_with("count."))
       return;
     // Limits are round numbers.
     for (const double bound : {1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 5000, 10000, 100000}) {
       if (bound >= *numbers.begin() && bound < *numbers.rbegin())
-        above(bound, input.field() == "reads" ? 3 : 5.5);
+        above(bound, input.field() == "reads" || input.role() == "effect" ? 3 : 5.5);
     }
   }
 

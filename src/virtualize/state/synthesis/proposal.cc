@@ -48,6 +48,8 @@ double OwnNamePrice(const Input& input, const Goal& goal) {
   if (field == "sequence" || field.starts_with("changes."))
     return HasWord(goal.name, {"seq", "sequence"}) ? 0 : 1;
   if (field == "reads") return 2.2;
+  if (input.role() == "effect")
+    return HasWord(goal.name, {"deleted", "affected", "count", "updated", "removed"}) ? 0 : 1.2;
   if (IsOneOf(field, {"order", "touched", "self", "last"}) || field.starts_with("did.")) return 4;
   return input.name == wanted ? 0 : kOtherName;
 }

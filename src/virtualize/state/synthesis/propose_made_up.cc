@@ -219,6 +219,11 @@ void ProposeTimes(const Goal& goal, const RowSet& /*open*/, std::vector<Candidat
 void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& candidates) {
   const Corpus& corpus = goal.examples.corpus();
   const bool is_id = goal.is_key || NamesId(goal.name);
+  // A counter of the whole service stands anywhere when a session first sees it.
+  Pool& pool = goal.examples.pool();
+  const Input* counter =
+      goal.examples.Find({pool.String("state"), Section::kOwn, pool.String("last." + goal.name)});
+  if (!HasWord(goal.name, {"revision", "index", "sequence", "seq"})) counter = nullptr;
   RowSet numbers = goal.examples.None();
   RowSet texts = goal.examples.None();
   std::set<std::string> examples;
@@ -237,7 +242,7 @@ void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& 
     if (IsDigits(value->text) && value->text.size() < 20 && value->text[0] != '0' &&
         ParseInteger(value->text) &&
         (is_id || value->text.size() > 9 ||
-         (HasWord(goal.name, {"revision"}) && value->number > 9))) {
+         (counter != nullptr && counter->cells[row] == nullptr && value->number > 9))) {
       numbers.Add(row);
       if (largest == nullptr || value->number > largest->number) largest = value;
     } else if (value->is_string() && corpus.IsRare(value) && !Contains(value->text, " ") &&
@@ -248,7 +253,6 @@ void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& 
       if (examples.size() < 40) examples.insert(value->text);
     }
   });
-  Pool& pool = goal.examples.pool();
   if (largest != nullptr) {
     const Value start = pool.Scalar(Tree::Kind::kNumber, largest->text);
     candidates.push_back(

@@ -99,8 +99,16 @@ class ArithmeticSearch {
 
   void AddTerms(const Input& input) {
     const std::string& field = input.field();
-    const double price = Price(input, goal_);
-    if (price > 4) return;
+    // A result is not named like its terms. They are most often shown beside it.
+    const bool is_field = input.variable.section == Section::kSent ||
+                          (input.role() == "request" && Contains(field, "."));
+    const double price = std::min(
+        Price(input, goal_),
+        input.role() == "out" ? 1 + 0.001 * static_cast<double>(field.size()) +
+                                    (Contains(field, ".0.") || Contains(field, ".last.") ? 0.8 : 0)
+        : is_field ? 1.45
+                   : 9);
+    if (price > 4 || (field.starts_with("last.") && price > 1.3)) return;
     if (input.sample->has_number() && !input.sample->has_time() &&
         (input.varies || price < 1.6 || rows_.Count() < 8)) {
       const bool is_stale = input.variable.section >= Section::kBorn &&

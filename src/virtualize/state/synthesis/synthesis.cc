@@ -176,13 +176,6 @@ NodePtr Synthesis::Learn(Examples& examples, const std::vector<Value>& values, c
          }});
   }
   ProposeJoin(goal, position, candidates);
-  if (getenv("DBG") && goal.name == getenv("DBG")) {
-    fprintf(stderr, "== %s n=%zu\n", goal.name.c_str(), rows.Count());
-    for (auto& c : candidates)
-      if (c.cover.Count() * 8 > rows.Count())
-        fprintf(stderr, "%s cover %zu def %zu price %.2f\n", ToString(c.expr).c_str(),
-                c.cover.Count(), c.defined.empty() ? 0 : (c.defined & rows).Count(), c.price);
-  }  // DBG
   return KeyFirst(goal, candidates);
 }
 

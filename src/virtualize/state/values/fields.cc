@@ -82,10 +82,13 @@ class ShortNamer {
   void NameElements(const Pending& parent) {
     const std::vector<Value>& items = parent.value->items;
     const bool has_one_object = std::ranges::count_if(items, &Atom::is_object) == 1;
-    for (std::size_t i = 0; i < std::min(items.size(), kNamedElements); ++i) {
+    const bool are_arguments =
+        parent.name != nullptr && IsOneOf(parent.name->text, {"params", "args"});
+    for (std::size_t i = 0; i < std::min(items.size(), (are_arguments ? 2 : 1) * kNamedElements);
+         ++i) {
       const Value name = pool_.Dotted(parent.name, Index(pool_, i));
       facts_.SetIfNew(name, items[i]);
-      Enqueue(items[i], name, parent.claims_bare_names && has_one_object);
+      Enqueue(items[i], name, parent.claims_bare_names && (has_one_object || are_arguments));
     }
   }
 
