@@ -18,7 +18,7 @@ namespace {
 constexpr int kMaxSteps = 200'000;
 
 std::optional<std::vector<std::string>> Tokenize(const std::string& text) {
-  static const RE2 ignored(R"((?:[\s,]|#[^\n]*)*)");
+  static const RE2 ignored(R"((?:[\s,\x{FEFF}]|#[^\r\n]*)*)");
   static const RE2 token(
       R"re((?s)("""(?:\\"""|.)*?"""|"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*|\w+|\.\.\.|[!$():=@\[\]{}|&]))re");
   std::vector<std::string> tokens;
@@ -26,6 +26,22 @@ std::optional<std::vector<std::string>> Tokenize(const std::string& text) {
     if (!RE2::Consume(&rest, token, &tokens.emplace_back())) return std::nullopt;
   }
   return tokens;
+}
+
+// The value of a block string: without its common indentation and the blank lines around it.
+std::string BlockString(std::string_view token) {
+  const std::string raw = ReplaceAll(token.substr(3, token.size() - 6), R"(\""")", R"(""")");
+  std::vector<std::string> lines =
+      Split(ReplaceAll(ReplaceAll(raw, "\r\n", "\n"), "\r", "\n"), "\n");
+  std::size_t indent = std::string::npos;
+  for (std::size_t i = 1; i < lines.size(); ++i) {
+    indent = std::min(indent, lines[i].find_first_not_of(" \t"));
+  }
+  for (std::size_t i = 1; i < lines.size(); ++i) lines[i].erase(0, indent);
+  const auto has_text = [](const std::string& line) { return !Trim(line).empty(); };
+  lines.erase(lines.begin(), std::ranges::find_if(lines, has_text));
+  while (!lines.empty() && !has_text(lines.back())) lines.pop_back();
+  return Join(lines, "\n");
 }
 
 class Parser {
@@ -113,11 +129,14 @@ class Parser {
     if (Take("{")) return ReadMembers("}", depth);
     if (Take("[")) {
       Tree list = Tree::Array();
-      while (!failed_ && !Take("]")) list.Push(ReadValue(depth + 1));
+      while (!failed_ && !Take("]")) {
+        Tree item = ReadValue(depth + 1);
+        list.Push(item.absent() ? Tree::Null() : std::move(item));
+      }
       return list;
     }
     const std::string token = Next();
-    if (token.starts_with(R"(""")")) return token.substr(3, token.size() - 6);
+    if (token.starts_with(R"(""")")) return BlockString(token);
     return ParseJson(token).value_or(token);
   }
 
@@ -159,6 +178,7 @@ class Parser {
       if (Peek() == "{")
         ReadSelection(included && same != into.end() ? same->fields : field.fields, false,
                       depth + 1);
+      if (included && same != into.end()) same->depends_on_type &= in_fragment;
       if (included && same == into.end()) into.push_back(std::move(field));
     }
   }

@@ -24,14 +24,15 @@ Tree FromValue(const Tree& value) {
     Tree object = Tree::Object();
     for (const Tree& member : Each(content["member"]))
       object.Add(member["name"].text(), FromValue(member["value"]));
-    return object;
+    // A lone member with such a name would be read back as a tag.
+    if (object.size() != 1 || !object.keys().front().starts_with('#')) return object;
   }
   if (type == "string") return content.text();
   if (type == "nil") return Tree::Null();
   if (type == "boolean") return Tree::Bool(content.text() == "1");
-  const Tree number = IsOneOf(type, {"int", "i4", "i8", "double"})
-                          ? ParseJson(content.text()).value_or(Tree())
-                          : Tree();
+  Tree number = IsOneOf(type, {"int", "i4", "i8", "double"})
+                    ? ParseJson(content.text()).value_or(Tree())
+                    : Tree();
   if (number.is_number() && type == (ParseInteger(number.text()) ? "int" : "double")) return number;
   return Tree::Object({{"#" + type, number.is_number() ? number : content}});
 }
