@@ -32,6 +32,7 @@ std::vector<std::string> EngineNames() {
 
 StatusOr<ModelFile> LearnModel(std::vector<Session> sessions, const EngineOptions& options) {
   ASSIGN_OR_RETURN(const Engine* engine, FindEngine(options.engine, "--engine"));
+  options.Announce("reading the messages");
   ModelFile file{.engine = options.engine, .secrets = Redact(sessions)};
   DetachFromHosts(sessions);
   engine->learn(sessions, options, file);
@@ -42,6 +43,12 @@ StatusOr<std::unique_ptr<Model>> LoadModel(const ModelFile& file) {
   ASSIGN_OR_RETURN(const Engine* engine, FindEngine(file.engine, file.name));
   ASSIGN_OR_RETURN(std::unique_ptr<Model> model, engine->load(file));
   return Translated(std::move(model), file.secrets);
+}
+
+ModelDescription DescribeModel(const ModelFile& file) {
+  const Engine* engine = FindEngine(file.engine, file.name).value_or(nullptr);
+  return engine != nullptr && engine->describe != nullptr ? engine->describe(file)
+                                                          : ModelDescription();
 }
 
 }  // namespace tracelore

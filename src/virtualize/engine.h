@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 
 #include "base/status.h"
 #include "traffic/recording.h"
+#include "virtualize/description.h"
 #include "virtualize/model.h"
 #include "virtualize/model_file.h"
 
@@ -20,6 +22,12 @@ struct EngineOptions {
   // Whether a classifier may answer with a value from the request or the history.
   bool copy = true;
   std::uint64_t seed = 1;
+  // Hears what learning does next, as in "finding keys". May be empty.
+  std::function<void(std::string_view stage)> progress;
+
+  void Announce(std::string_view stage) const {
+    if (progress) progress(stage);
+  }
 };
 
 // An engine learns the stored form and runs only what it loads from that, so a model behaves the
@@ -30,6 +38,8 @@ struct Engine {
   void (*learn)(const std::vector<Session>& sessions, const EngineOptions& options,
                 ModelFile& file);
   StatusOr<std::unique_ptr<Model>> (*load)(const ModelFile& file);
+  // Null if the engine's models know no records.
+  ModelDescription (*describe)(const ModelFile& file) = nullptr;
 };
 
 extern const Engine kStateEngine;
@@ -41,5 +51,6 @@ std::vector<std::string> EngineNames();
 // Engines never see a secret or the recorded host.
 StatusOr<ModelFile> LearnModel(std::vector<Session> sessions, const EngineOptions& options);
 StatusOr<std::unique_ptr<Model>> LoadModel(const ModelFile& file);
+ModelDescription DescribeModel(const ModelFile& file);
 
 }  // namespace tracelore

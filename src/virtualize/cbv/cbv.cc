@@ -69,6 +69,7 @@ void Learn(const std::vector<Session>& sessions, const EngineOptions& options, M
   Tree operations = Tree::Object();
   for (std::size_t i = 0; i < examples.size(); ++i) {
     if (examples[i].windows.empty()) continue;
+    options.Announce("learning " + router.operations()[i].name());
     operations.Add(router.operations()[i].name(), LearnOperation(examples[i], options));
   }
   file.program = Tree::Object({{"history", Tree::Int(options.history)},

@@ -1,25 +1,22 @@
 #include "virtualize/operations/survey.h"
 
-#include "traffic/message/message.h"
-#include "traffic/redaction/redaction.h"
-#include "virtualize/operations/discovery.h"
-
 namespace tracelore {
 
 TrafficSurvey Survey(Recording recording) {
-  TrafficSurvey survey{recording.sessions.size(), recording.ExchangeCount(), recording.skipped,
-                       recording.ignored};
-  Redact(recording.sessions);
-  Dialogues dialogues = ParseSessions(recording.sessions, FindRepeatedElements(recording.sessions));
-  const Router router = DiscoverOperations(dialogues);
-  for (const std::string& name : router.Names()) survey.operations.push_back({name});
-  for (auto& dialogue : dialogues) {
-    for (Interaction& interaction : dialogue) {
-      const auto index =
-          router.Route(interaction.method(), interaction.segments, interaction.request);
-      if (!interaction.exchange->origin.empty())
-        survey.origins.insert(interaction.exchange->origin);
-      if (index) ++survey.operations[*index].statuses[interaction.status()];
+  const RoutedTraffic traffic(std::move(recording.sessions));
+  return Survey(traffic, recording);
+}
+
+TrafficSurvey Survey(const RoutedTraffic& traffic, const Recording& recording) {
+  TrafficSurvey survey{traffic.sessions().size(), 0, recording.skipped, recording.ignored};
+  for (const std::string& name : traffic.operations()) survey.operations.push_back({name});
+  for (std::size_t session = 0; session < survey.sessions; ++session) {
+    const std::vector<Exchange>& exchanges = traffic.sessions()[session].exchanges;
+    survey.exchanges += exchanges.size();
+    for (std::size_t step = 0; step < exchanges.size(); ++step) {
+      const Exchange& exchange = exchanges[step];
+      if (!exchange.origin.empty()) survey.origins.insert(exchange.origin);
+      ++survey.operations[traffic.OperationOf(session, step)].statuses[exchange.response.status];
     }
   }
   return survey;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "traffic/recording.h"
+#include "virtualize/operations/routed_traffic.h"
 
 namespace tracelore {
 
@@ -25,5 +26,7 @@ struct TrafficSurvey {
 };
 
 TrafficSurvey Survey(Recording recording);
+// Of `recording`, it reads only what was skipped.
+TrafficSurvey Survey(const RoutedTraffic& traffic, const Recording& recording);
 
 }  // namespace tracelore

@@ -5,6 +5,7 @@
 // every recorded response becomes a supervised example. docs/state-engine.md tells the rest.
 #include "traffic/session_lines.h"
 #include "virtualize/engine.h"
+#include "virtualize/state/describe.h"
 #include "virtualize/state/learn/current.h"
 #include "virtualize/state/learn/derived.h"
 #include "virtualize/state/learn/effects.h"
@@ -17,18 +18,21 @@ namespace tracelore {
 namespace state {
 namespace {
 
-void Learn(const std::vector<Session>& sessions, const EngineOptions& /*options*/,
-           ModelFile& file) {
+void Learn(const std::vector<Session>& sessions, const EngineOptions& options, ModelFile& file) {
   Corpus corpus(sessions);
   FindShapes(corpus);
+  options.Announce("finding keys and records");
   Origins origins = FindDomains(corpus);
   FindSeeds(corpus, origins);
   DropIdleDomains(corpus, origins);
   FindCurrentRecords(corpus, origins);
+  options.Announce("finding what each operation changes");
   FindEffects(corpus, origins);
   corpus.Replay();
+  options.Announce("finding derived facts");
   LearnDerivedFacts(corpus);
   if (!corpus.program.derived.empty()) corpus.Replay();
+  options.Announce("learning the responses");
   Synthesis synthesis(corpus);
   LearnBehaviours(corpus, synthesis);
 
@@ -40,6 +44,6 @@ void Learn(const std::vector<Session>& sessions, const EngineOptions& /*options*
 }  // namespace
 }  // namespace state
 
-const Engine kStateEngine{"state", state::Learn, state::Load};
+const Engine kStateEngine{"state", state::Learn, state::Load, state::Describe};
 
 }  // namespace tracelore

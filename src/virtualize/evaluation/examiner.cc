@@ -1,0 +1,196 @@
+#include "virtualize/evaluation/examiner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <future>
+#include <mutex>
+#include <span>
+
+#include "traffic/message/message.h"
+#include "virtualize/evaluation/generated.h"
+#include "virtualize/evaluation/message_parts.h"
+#include "virtualize/evaluation/tally.h"
+#include "virtualize/translation.h"
+
+namespace tracelore {
+namespace evaluation {
+namespace {
+
+constexpr std::array kSortNames = {"id", "token", "time"};
+
+struct FoldResult {
+  Status status;
+  Tally tally;
+  double train_seconds = 0;
+};
+
+// The scripts of all sessions that a plan uses. Immutable, so the folds can share it.
+class Exam {
+ public:
+  Exam(const RoutedTraffic& traffic, const Plan& plan)
+      : traffic_(traffic),
+        plan_(plan),
+        reader_(traffic.sessions(), traffic.repeated()),
+        scripts_(traffic.sessions().size()),
+        outputs_(traffic.operations().size()) {
+    for (const Plan::Fold& fold : plan.folds) {
+      for (const std::size_t session : fold.learned) WriteScript(session);
+      for (const std::size_t session : fold.tested) WriteScript(session);
+    }
+    MarkGenerated(scripts_, traffic.operations());
+  }
+
+  FoldResult Run(const Plan::Fold& fold, const Trainer& train, std::uint64_t seed) const {
+    std::vector<Session> learned;
+    for (const std::size_t session : fold.learned) {
+      const std::span<const Exchange> exchanges = ExchangesOf(session);
+      learned.push_back({traffic_.sessions()[session].name, {exchanges.begin(), exchanges.end()}});
+    }
+    const auto start = std::chrono::steady_clock::now();
+    const StatusOr<std::unique_ptr<Model>> model = train(std::move(learned));
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    FoldResult result{model.status(), {}, elapsed.count()};
+    if (!model.ok()) return result;
+    for (const std::size_t session : fold.tested) {
+      Play(scripts_[session], *(*model)->Open(seed), result.tally);
+    }
+    return result;
+  }
+
+  // Fills in what does not depend on any model.
+  void Describe(Evaluation& evaluation) const {
+    GeneratedCounts counts;
+    evaluation.folds = plan_.folds.size();
+    for (const Plan::Fold& fold : plan_.folds) {
+      evaluation.learned_sessions = std::max(evaluation.learned_sessions, fold.learned.size());
+      for (const std::size_t session : fold.tested) {
+        for (const Cue& cue : scripts_[session].cues) {
+          evaluation.fields += CountFields(scripts_[session], cue.response, "", counts) - 1;
+        }
+      }
+    }
+    for (const auto& [field, count] : counts) {
+      evaluation.generated.push_back(
+          {field.first, kSortNames.at(static_cast<std::size_t>(field.second)), count});
+      evaluation.generated_fields += count;
+    }
+    std::ranges::stable_sort(evaluation.generated, std::greater(),
+                             &Evaluation::GeneratedField::count);
+    if (cuts_sessions_) evaluation.cut_after = plan_.max_exchanges;
+  }
+
+ private:
+  using GeneratedCounts = std::map<std::pair<std::string, Mark::Sort>, std::size_t>;
+
+  static std::size_t CountFields(const Script& script, const Tree& node, const std::string& field,
+                                 GeneratedCounts& generated) {
+    if (const std::vector<Mark>& marks = script.MarksOf(node); !marks.empty()) {
+      ++generated[{field, marks.front().sort}];
+    }
+    std::size_t count = node.size() == 0 ? 1 : 0;
+    for (std::size_t i = 0; i < node.size(); ++i) {
+      const std::string inner = ChildPath(field, node.is_array() ? "*" : node.keys()[i]);
+      count += CountFields(script, node.items()[i], inner, generated);
+    }
+    return count;
+  }
+
+  std::span<const Exchange> ExchangesOf(std::size_t session) const {
+    const std::vector<Exchange>& all = traffic_.sessions()[session].exchanges;
+    return {all.data(), std::min(all.size(), plan_.max_exchanges)};
+  }
+
+  void WriteScript(std::size_t session) {
+    std::vector<Cue>& cues = scripts_[session].cues;
+    if (!cues.empty()) return;
+    for (const Exchange& exchange : ExchangesOf(session)) {
+      const std::size_t operation = traffic_.OperationOf(session, cues.size());
+      cues.push_back(
+          {&exchange, operation, RequestParts(exchange.request), reader_.Parts(exchange.response)});
+      ForEachLeaf(cues.back().response, "", [&](const std::string& path, const Tree& /*leaf*/) {
+        outputs_[operation].insert(path);
+      });
+    }
+    cuts_sessions_ |= cues.size() < traffic_.sessions()[session].exchanges.size();
+  }
+
+  void Play(const Script& script, ModelSession& stand_in, Tally& tally) const {
+    Referee referee(script);
+    for (const Cue& cue : script.cues) {
+      Request request = referee.Rebind(cue);
+      SetHeader(request.headers, "Host", std::string(kModelHost));
+      const Tree answer = reader_.Parts(stand_in.Respond({request, cue.exchange->time}).response);
+      const std::vector<Output> outputs = referee.Compare(cue, answer);
+      const absl::flat_hash_set<std::string>& known = outputs_[cue.operation];
+      const std::size_t present = std::ranges::count_if(
+          outputs, [&](const Output& output) { return known.contains(output.path); });
+      tally.AddResponse(cue.operation, outputs, known.size() - std::min(present, known.size()));
+    }
+    tally.EndSession();
+  }
+
+  const RoutedTraffic& traffic_;
+  const Plan& plan_;
+  ResponseReader reader_;
+  std::vector<Script> scripts_;  // Empty for a session that the plan does not use.
+  std::vector<absl::flat_hash_set<std::string>> outputs_;  // The paths that each operation shows.
+  bool cuts_sessions_ = false;
+};
+
+}  // namespace
+}  // namespace evaluation
+
+StatusOr<Evaluation> Evaluate(const RoutedTraffic& traffic, const Plan& plan,
+                              const EngineOptions& options, std::size_t threads,
+                              const Trainer& train) {
+  options.Announce("finding the generated fields");
+  const evaluation::Exam exam(traffic, plan);
+  std::vector<evaluation::FoldResult> results(plan.folds.size());
+  std::mutex turn;
+  std::size_t started = 0;
+  const auto next_fold = [&] {
+    const std::lock_guard lock(turn);
+    if (started < results.size()) {
+      options.Announce(fmt::format("fold {} of {}", started + 1, results.size()));
+    }
+    return started++;
+  };
+  const auto work = [&] {
+    for (std::size_t fold = next_fold(); fold < results.size(); fold = next_fold()) {
+      results[fold] = exam.Run(plan.folds[fold], train, options.seed);
+    }
+  };
+  std::vector<std::future<void>> workers;
+  for (std::size_t i = 1; i < std::min(threads, results.size()); ++i) {
+    workers.push_back(std::async(std::launch::async, work));
+  }
+  work();
+  for (std::future<void>& worker : workers) worker.get();
+
+  Evaluation evaluation{.engine = options.engine};
+  evaluation::Tally total;
+  for (const evaluation::FoldResult& result : results) {
+    RETURN_IF_ERROR(result.status);
+    total.Merge(result.tally);
+    evaluation.train_seconds += result.train_seconds / static_cast<double>(results.size());
+  }
+  total.Report(traffic.operations(), evaluation);
+  exam.Describe(evaluation);
+  return evaluation;
+}
+
+StatusOr<Evaluation> Evaluate(const RoutedTraffic& traffic, const Plan& plan,
+                              const EngineOptions& options, std::size_t threads) {
+  // The stages of several fits at once would say nothing.
+  EngineOptions quiet = options;
+  quiet.progress = nullptr;
+  const auto train = [&](std::vector<Session> sessions) -> StatusOr<std::unique_ptr<Model>> {
+    ASSIGN_OR_RETURN(const ModelFile file, LearnModel(std::move(sessions), quiet));
+    return LoadModel(file);
+  };
+  return Evaluate(traffic, plan, options, threads, train);
+}
+
+}  // namespace tracelore

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "virtualize/evaluation/script.h"
+
+// The one rule for what counts as generated; docs/virtualize.md states it. It reads only the
+// recordings, so it is the same for every engine.
+namespace tracelore::evaluation {
+
+// Fills in the marks of all scripts. `operations` names those that the cues refer to.
+void MarkGenerated(std::vector<Script>& scripts, const std::vector<std::string>& operations);
+
+}  // namespace tracelore::evaluation

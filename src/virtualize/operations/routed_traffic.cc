@@ -1,0 +1,27 @@
+#include "virtualize/operations/routed_traffic.h"
+
+#include "traffic/message/message.h"
+#include "traffic/redaction/redaction.h"
+#include "virtualize/operations/discovery.h"
+#include "virtualize/translation.h"
+
+namespace tracelore {
+
+RoutedTraffic::RoutedTraffic(std::vector<Session> recorded) : sessions_(std::move(recorded)) {
+  Redact(sessions_);
+  DetachFromHosts(sessions_);
+  repeated_ = FindRepeatedElements(sessions_);
+  dialogues_ = ParseSessions(sessions_, repeated_);
+  const Router router = DiscoverOperations(dialogues_);
+  operations_ = router.Names();
+  const std::size_t unrouted = operations_.size();
+  for (std::vector<Interaction>& dialogue : dialogues_) {
+    std::vector<std::size_t>& routes = routes_.emplace_back();
+    for (Interaction& step : dialogue) {
+      routes.push_back(router.Route(step.method(), step.segments, step.request).value_or(unrouted));
+      if (routes.back() == operations_.size()) operations_.emplace_back("(other requests)");
+    }
+  }
+}
+
+}  // namespace tracelore
