@@ -1,11 +1,14 @@
 """Runs the built program as a user does."""
 
 import contextlib
+import http.client
 import json
 import os
+import random
 import subprocess
 import tempfile
 import unittest
+import uuid
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -23,6 +26,9 @@ class ProgramTest(unittest.TestCase):
     def write(self, name, content):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         return name
+
+    def write_notes(self, sessions):
+        return [self.write(f"notes-{seed}.har", notes_har(seed)) for seed in range(sessions)]
 
     def run_program(self, *arguments, stdin=b""):
         command = [PROGRAM, *map(str, arguments)]
@@ -55,6 +61,15 @@ class ProgramTest(unittest.TestCase):
         self.assertEqual(server.returncode, 0)
 
 
+def call(port, method, target, body=None):
+    """The status, the JSON body and the basis of one answer."""
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as client:
+        sent = None if body is None else json.dumps(body)
+        client.request(method, target, sent, {"Content-Type": "application/json"})
+        reply = client.getresponse()
+        return reply.status, json.load(reply), reply.getheader("X-Tracelore-Basis")
+
+
 def har(*exchanges):
     """One session from (method, target, request body, status, response body) tuples."""
     entries = [
@@ -72,3 +87,17 @@ def har(*exchanges):
         for method, target, sent, status, answered in exchanges
     ]
     return json.dumps({"log": {"version": "1.2", "entries": entries}}, indent=1)
+
+
+def notes_har(seed):
+    """One session of a service that keeps notes under ids of its own making."""
+    rng = random.Random(seed)
+    exchanges = []
+    for _ in range(2):
+        text, key = f"note {rng.randrange(10**6)}", str(uuid.UUID(int=rng.getrandbits(128)))
+        note = json.dumps({"id": key, "text": text, "colour": "yellow"})
+        exchanges += [
+            ("POST", "/notes", json.dumps({"text": text}), 201, note),
+            ("GET", f"/notes/{key}", "", 200, note),
+        ]
+    return har(*exchanges)

@@ -7,12 +7,16 @@
 
 #include "base/text.h"
 #include "localize/methods.h"
+#include "progress.h"
 #include "workflows/commands.h"
 
 namespace tracelore {
 namespace {
 
+constexpr int kGateFailed = 1;
 constexpr int kBadUsageOrInput = 2;
+
+void Say(const std::string& line) { std::cerr << "tracelore: " + Printable(line) + "\n"; }
 
 class CommandLine {
  public:
@@ -25,12 +29,14 @@ class CommandLine {
         "  tracelore inspect traces.jsonl\n"
         "  tracelore localize traces.jsonl\n"
         "  tracelore learn shop.har -o shop.yaml\n"
+        "  tracelore eval shop.har\n"
         "  tracelore serve shop.yaml --port 8080\n\n"
         "`tracelore COMMAND --help` lists the options of a command.");
     AddDemo();
     AddInspect();
     AddLocalize();
     AddLearn();
+    AddEval();
     AddServe();
   }
 
@@ -52,12 +58,16 @@ class CommandLine {
     const Style style{
         .format = format_ == "json" ? Style::Format::kJson : Style::Format::kText,
         .colour = isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == 0)};
-    if (const Status status = run_(style); !status.ok()) return Fail(std::string(status.message()));
-    return std::cout.flush() ? 0 : Fail("standard output: cannot be written; check where it leads");
+    const Status status = run_(style);
+    if (!status.ok() && !IsGateFailure(status)) return Fail(std::string(status.message()));
+    if (!std::cout.flush()) return Fail("standard output: cannot be written; check where it leads");
+    if (status.ok()) return 0;
+    Say(std::string(status.message()));
+    return kGateFailed;
   }
 
   static int Fail(const std::string& message) {
-    std::cerr << "tracelore: " << message << '\n';
+    Say(message);
     return kBadUsageOrInput;
   }
 
@@ -101,7 +111,8 @@ class CommandLine {
     app.add_option("--config", settings, "Settings file, if not ./tracelore.yaml");
   }
 
-  static void AddEngine(CLI::App& app, EngineOptions& options) {
+  void AddEngine(CLI::App& app, EngineOptions& options) {
+    options.progress = [this](std::string_view stage) { progress_.Enter(stage); };
     app.option_defaults()->always_capture_default();
     app.add_option("--engine", options.engine, "How to learn")->check(CLI::IsMember(EngineNames()));
     app.add_option("--history", options.history, "Earlier interactions that cbv sees")
@@ -164,17 +175,39 @@ class CommandLine {
     AddSources(app, learn_.sources, "RECORDING", "HAR files");
     app.add_option("-o,--output", learn_.model_path, "The model file to write")->required();
     AddFormat(app);
+    app.add_flag("!--no-check", learn_.check, "Do not measure fidelity on held-out sessions");
     AddEngine(app, learn_.options);
+    learn_.remark = Say;
+  }
+
+  void AddEval() {
+    CLI::App& app =
+        AddCommand(eval_, "eval", "Measure how an engine answers sessions that it has not seen",
+                   "  tracelore eval shop.har\n"
+                   "  tracelore eval *.har --engine cbv --history 10 --format json\n"
+                   "  tracelore eval shop.har --min-exact 0.95");
+    AddSources(app, eval_.sources, "RECORDING", "HAR files");
+    AddFormat(app);
+    app.add_option("--folds", eval_.folds, "Of the sessions; 5 if there are that many")
+        ->check(CLI::Range(2, 1000));
+    app.add_option("--min-exact", eval_.min_exact,
+                   "Exit with status 1 if a smaller share of the responses is exact")
+        ->check(CLI::Range(0.0, 1.0));
+    AddEngine(app, eval_.options);
   }
 
   void AddServe() {
     CLI::App& app =
         AddCommand(serve_, "serve", "Run a stand-in, learning first if given recordings",
                    "  tracelore serve shop.yaml --port 8080\n"
+                   "  tracelore serve shop.har --overrides edits.yaml\n"
                    "  tracelore serve shop.har --engine replay --port 0");
     ServerOptions& server = serve_.server;
     server.port = 8080;
     AddSources(app, serve_.sources, "FILE", "One model, or HAR files");
+    app.add_option("--overrides", serve_.overrides,
+                   "Edits to the model; for shop.yaml, shop.overrides.yaml if that exists");
+    serve_.remark = Say;
     app.option_defaults()->group("Learning, if given recordings");
     AddEngine(app, serve_.options);
     app.option_defaults()->group("Server");
@@ -196,10 +229,12 @@ class CommandLine {
       "tracelore"};
   std::string format_ = "text";
   std::function<Status(const Style&)> run_;
+  Progress progress_;
   DemoCommand demo_;
   InspectCommand inspect_;
   LocalizeCommand localize_;
   LearnCommand learn_;
+  EvalCommand eval_;
   ServeCommand serve_;
 };
 

@@ -18,6 +18,13 @@ std::string TrafficHeadline(const TrafficSurvey& survey) {
                                                   {survey.origins.begin(), survey.origins.end()}));
 }
 
+std::string StatusesText(const TrafficSurvey::OperationUse& operation) {
+  std::vector<std::string> counts;
+  for (const auto& [status, count] : operation.statuses)
+    counts.push_back(fmt::format("{} x{}", status, count));
+  return Join(counts, ", ");
+}
+
 std::string OperationsText(const TrafficSurvey& survey) {
   constexpr std::size_t kMaxNameBytes = 70;
   std::size_t width = 0;
@@ -25,12 +32,9 @@ std::string OperationsText(const TrafficSurvey& survey) {
     width = std::max(width, Abbreviated(operation.name, kMaxNameBytes).size());
   }
   std::string text;
-  for (const auto& [name, statuses] : survey.operations) {
-    std::vector<std::string> counts;
-    for (const auto& [status, count] : statuses)
-      counts.push_back(fmt::format("{} x{}", status, count));
-    text += fmt::format("  {:{}}  {}\n", Printable(Abbreviated(name, kMaxNameBytes)), width,
-                        Join(counts, ", "));
+  for (const auto& operation : survey.operations) {
+    text += fmt::format("  {:{}}  {}\n", Printable(Abbreviated(operation.name, kMaxNameBytes)),
+                        width, StatusesText(operation));
   }
   return text;
 }
@@ -55,19 +59,6 @@ std::string DescribeTraffic(const TrafficSurvey& survey, const Style& style) {
     return "Recorded HTTP traffic: " + TrafficHeadline(survey) + OperationsText(survey);
   Tree report = TrafficJson(survey);
   report.Add("kind", "traffic");
-  return ToJson(report) + "\n";
-}
-
-std::string DescribeLearning(const TrafficSurvey& survey, const std::string& engine,
-                             const std::string& model_path, const Style& style) {
-  if (!style.json()) {
-    return fmt::format("Learned from {}{}\nWrote the {} model {}. Run it with `tracelore serve`.\n",
-                       TrafficHeadline(survey), OperationsText(survey), engine,
-                       style.Bold(model_path));
-  }
-  Tree report = TrafficJson(survey);
-  report.Add("engine", engine);
-  report.Add("model", model_path);
   return ToJson(report) + "\n";
 }
 

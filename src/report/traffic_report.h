@@ -9,14 +9,12 @@ namespace tracelore {
 
 // The counts and what was skipped.
 std::string TrafficHeadline(const TrafficSurvey& survey);
+// "200 x31, 404 x2"
+std::string StatusesText(const TrafficSurvey::OperationUse& operation);
 std::string OperationsText(const TrafficSurvey& survey);
 Tree TrafficJson(const TrafficSurvey& survey);
 
 // The report of `inspect`.
 std::string DescribeTraffic(const TrafficSurvey& survey, const Style& style);
-
-// The report of `learn`.
-std::string DescribeLearning(const TrafficSurvey& survey, const std::string& engine,
-                             const std::string& model_path, const Style& style);
 
 }  // namespace tracelore

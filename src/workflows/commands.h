@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <ostream>
 #include <string>
 
@@ -11,6 +12,13 @@
 
 // One function for each command. Results go to `out`.
 namespace tracelore {
+
+// Takes a line for the user that is no result, such as a warning.
+using Remark = std::function<void(const std::string& line)>;
+
+// What a command returns when it did its work, and the result is not good enough.
+inline Status GateFailed(const std::string& cause) { return absl::AbortedError(cause); }
+inline bool IsGateFailure(const Status& status) { return absl::IsAborted(status); }
 
 struct InspectCommand {
   Sources sources;
@@ -31,14 +39,26 @@ struct LearnCommand {
   Sources sources;
   EngineOptions options;
   std::string model_path;
+  bool check = true;  // Whether to measure fidelity, which costs a second, bounded fit.
+  Remark remark;
 };
 Status Run(LearnCommand& command, const Style& style, std::ostream& out);
+
+struct EvalCommand {
+  Sources sources;
+  EngineOptions options;
+  std::size_t folds = 0;  // 0 means five, or as many as there are sessions.
+  double min_exact = 0;
+};
+Status Run(EvalCommand& command, const Style& style, std::ostream& out);
 
 // Returns when a signal stops the server.
 struct ServeCommand {
   Sources sources;
   EngineOptions options;
   ServerOptions server;
+  std::string overrides;  // If empty, the file beside the model, where that exists.
+  Remark remark;
 };
 Status Run(ServeCommand& command, const Style& style, std::ostream& out);
 

@@ -1,9 +1,12 @@
 #include <filesystem>
+#include <future>
 
 #include "base/output.h"
-#include "report/traffic_report.h"
+#include "report/fidelity_report.h"
 #include "traffic/recording_reader.h"
+#include "virtualize/evaluation/examiner.h"
 #include "workflows/commands.h"
+#include "workflows/overrides_file.h"
 
 namespace tracelore {
 namespace {
@@ -14,6 +17,24 @@ bool HoldsRecording(const std::string& path) {
   return input.ok() && IsRecording(*input).value_or(false);
 }
 
+// Nothing if no session can be held out.
+StatusOr<std::optional<Evaluation>> Check(const RoutedTraffic& traffic, EngineOptions options) {
+  const Plan plan = QuickCheck(traffic.sessions());
+  if (plan.folds.empty()) return std::nullopt;
+  options.progress = nullptr;
+  return Evaluate(traffic, plan, options, 1);
+}
+
+void CheckOverrides(const std::string& model_text, const LearnCommand& command) {
+  const std::string path = FindOverrides(command.model_path);
+  if (path.empty()) return;
+  // Read back, so that an error can name the model's lines.
+  StatusOr<ModelFile> model = ParseModelFile(model_text, command.model_path);
+  if (model.ok()) model = WithOverridesFile(*model, path);
+  command.remark(model.ok() ? "the overrides in " + path + " fit the new model"
+                            : "warning: " + std::string(model.status().message()));
+}
+
 }  // namespace
 
 Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
@@ -21,10 +42,33 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
     return BadInput(command.model_path, "the model would overwrite this recording",
                     "give -o another path");
   }
-  ASSIGN_OR_RETURN(Recording recording, command.sources.ReadUsableTraffic());
+  command.options.Announce("reading the recordings");
+  ASSIGN_OR_RETURN(const Recording recording, command.sources.ReadUsableTraffic());
+  std::optional<RoutedTraffic> traffic;
+  auto check = std::async(std::launch::async, [&] {
+    traffic.emplace(recording.sessions);
+    return command.check ? Check(*traffic, command.options) : std::nullopt;
+  });
   ASSIGN_OR_RETURN(const ModelFile model, LearnModel(recording.sessions, command.options));
-  RETURN_IF_ERROR(WriteWholeFile(command.model_path, FormatModelFile(model)));
-  out << DescribeLearning(Survey(std::move(recording)), model.engine, command.model_path, style);
+  command.options.Announce("writing the model");
+  const std::string text = FormatModelFile(model);
+  RETURN_IF_ERROR(WriteWholeFile(command.model_path, text));
+
+  if (command.check) command.options.Announce("measuring fidelity");
+  Learning learning{
+      .engine = model.engine, .model_path = command.model_path, .model = DescribeModel(model)};
+  // The model is written, so a check that fails must not fail the command.
+  if (StatusOr<std::optional<Evaluation>> checked = check.get(); checked.ok()) {
+    learning.held_out = *std::move(checked);
+  } else {
+    command.remark("warning: the check failed at " + std::string(checked.status().message()));
+  }
+  learning.survey = Survey(*traffic, recording);
+  learning.advice =
+      Advise(*traffic, learning.model, learning.held_out ? &*learning.held_out : nullptr);
+  command.options.Announce("");
+  out << DescribeLearning(learning, style) << std::flush;
+  CheckOverrides(text, command);
   return OkStatus();
 }
 

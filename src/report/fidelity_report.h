@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/style.h"
+#include "virtualize/evaluation/advice.h"
+#include "virtualize/operations/survey.h"
+
+namespace tracelore {
+
+// The report of `eval`.
+std::string DescribeEvaluation(const TrafficSurvey& survey, const Evaluation& evaluation,
+                               const Style& style);
+
+struct Learning {
+  TrafficSurvey survey;
+  std::string engine;
+  std::string model_path;
+  ModelDescription model;
+  // Nothing if the check was skipped, or if there is only one session.
+  std::optional<Evaluation> held_out;
+  std::vector<Advice> advice;
+};
+
+// The report of `learn`.
+std::string DescribeLearning(const Learning& learning, const Style& style);
+
+}  // namespace tracelore
