@@ -138,6 +138,11 @@ TEST(Evaluate, AGeneratedValueMustStayTheSame) {
   EXPECT_THAT(MissesWith(4, "T13:", "T14:"), ElementsAre("GET /carts/{cart} json.opened"));
 }
 
+TEST(Evaluate, ATimeInWholeSecondsMayTickOnce) {
+  EXPECT_THAT(MissesWith(4, "13:00:00", "13:00:01"), IsEmpty());
+  EXPECT_THAT(MissesWith(4, "13:00:00", "13:00:02"), ElementsAre("GET /carts/{cart} json.opened"));
+}
+
 TEST(Evaluate, AGeneratedValueKeepsItsTypeAndIsNew) {
   EXPECT_THAT(MissesWith(3, "71", "\"71\""), ElementsAre("POST /items json.id"));
   EXPECT_THAT(MissesWith(3, "71", "70"), ElementsAre("POST /items json.id"));

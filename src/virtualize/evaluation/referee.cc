@@ -1,6 +1,7 @@
 #include "virtualize/evaluation/referee.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "traffic/message/message.h"
@@ -19,6 +20,18 @@ bool SameScalar(const Tree& recorded, const Tree& answered) {
   const bool both_whole = IsDigits(recorded.text()) && IsDigits(answered.text());
   return recorded.is_number() && !both_whole &&
          ParseNumber(recorded.text()) == ParseNumber(answered.text());
+}
+
+// Where a recording has only whole seconds, it hides a second write within the same one. The
+// stand-in's clock may tick between the two.
+bool StaysTheSame(const Mark& mark, std::string_view recorded, std::string_view before,
+                  std::string_view now) {
+  if (before == now || mark.sort != Mark::Sort::kTime) return before == now;
+  const auto seconds = [](std::string_view time) {
+    const std::vector<Instant> instants = FindInstants(time);
+    return instants.empty() ? NAN : instants.front().seconds;
+  };
+  return std::fmod(seconds(recorded), 1) == 0 && std::abs(seconds(now) - seconds(before)) <= 1;
 }
 
 // How much of `rest` stands for the marked value, when `next` is the recorded text after it.
@@ -112,7 +125,8 @@ bool Referee::SameLeaf(const Tree& recorded, const Tree& answered) {
   for (std::size_t i = 0; same && i < marks.size(); ++i) {
     const std::string_view value = marks[i].span.In(text);
     const std::string* bound = Bound(marks[i], value);
-    same = bound != nullptr ? *bound == values[i] : Bind(marks[i], value, values[i]);
+    same = bound != nullptr ? StaysTheSame(marks[i], value, *bound, values[i])
+                            : Bind(marks[i], value, values[i]);
   }
   return same;
 }
