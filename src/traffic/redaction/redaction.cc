@@ -16,7 +16,7 @@ namespace {
 std::string_view Alphabet(const char& c, bool is_hex, bool is_first) {
   if (absl::ascii_isdigit(c)) return is_first ? "123456789" : "0123456789";
   if (absl::ascii_isupper(c)) return is_hex ? "ABCDEF" : "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  if (Contains("-_.+/=", {&c, 1})) return {&c, 1};
+  if (Contains("-_.+/=:\\", {&c, 1})) return {&c, 1};
   return is_hex ? "abcdef" : "abcdefghijklmnopqrstuvwxyz";
 }
 

@@ -38,7 +38,9 @@ std::string RewriteCookies(std::string_view value, bool first_only, const Secret
   std::vector<std::string> pairs = Split(value, ";");
   for (std::string& pair : pairs) {
     const std::size_t start = pair.find('=') + 1;
-    if (start > 0) pair = pair.substr(0, start) + Apply(rewrite, pair.substr(start));
+    const bool is_flag =
+        IsOneOf(Lower(pair.substr(start)), {"true", "false", "yes", "no", "0", "1", "deleted"});
+    if (start > 0 && !is_flag) pair = pair.substr(0, start) + Apply(rewrite, pair.substr(start));
     if (first_only) break;
   }
   return Join(pairs, ";");

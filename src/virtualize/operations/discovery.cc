@@ -73,7 +73,11 @@ bool SelectsProcedure(const Steps& selector, const Group& group) {
         fields.insert(part.keys().begin(), part.keys().end());
     }
   }
-  const Tree& first = group.front()->request;
+  const Tree& first =
+      group.front()->request;  // A script such as /api.php is one address for everything.
+  if (selector.front() != "json" && group.front()->method() == "POST" &&
+      Contains(group.front()->segments.back(), "."))
+    return true;
   if (!At(first, {"json", "jsonrpc"}).absent() || !At(first, {"xmlrpc"}).absent()) return true;
   return std::ranges::any_of(fields_by_value, [&](const auto& entry) {
     return entry.second != fields_by_value.begin()->second;
@@ -90,9 +94,31 @@ std::optional<Steps> FindSelector(const Group& group) {
   return std::nullopt;
 }
 
+bool HasMember(const Tree& tree, const std::string& name) {
+  return !tree[name].absent() ||
+         std::ranges::any_of(tree.items(), [&](const Tree& item) { return HasMember(item, name); });
+}
+
+// One procedure may do many things, as action=query does with list=pages. The parameter that
+// tells them apart names a part of the answer.
+std::string Topic(const Interaction& interaction) {
+  const Tree& query = interaction.request["query"];
+  std::vector<Steps> selectors;
+  CollectSelectors(query, {"query"}, selectors);
+  for (std::size_t i = 0; !selectors.empty() && i < query.size(); ++i) {
+    const std::string& value = query.items()[i].text();
+    if (query.keys()[i] != selectors.front().back() &&
+        HasMember(interaction.response["json"], value)) {
+      return " " + Operation::QualifierText({{"query", query.keys()[i]}, value});
+    }
+  }
+  return "";
+}
+
 std::set<std::string> QualifiedNames(const std::string& route, const Group& group) {
   const std::set<std::string> flags = Flags(group);
-  std::map<std::string, Group> by_shape;
+  // The selector has another path in each format of body.
+  std::map<std::pair<std::string, bool>, Group> by_shape;
   for (const Interaction* interaction : group) {
     std::string name = route;
     for (const std::string& flag : flags) {
@@ -100,10 +126,12 @@ std::set<std::string> QualifiedNames(const std::string& route, const Group& grou
         name += " " + Operation::QualifierText({{"query", flag}});
       }
     }
-    by_shape[name].push_back(interaction);
+    by_shape[{name + Topic(*interaction), interaction->request["multipart"].absent()}].push_back(
+        interaction);
   }
   std::set<std::string> names;
-  for (const auto& [name, members] : by_shape) {
+  for (const auto& [shape, members] : by_shape) {
+    const std::string& name = shape.first;
     const std::optional<Steps> selector = FindSelector(members);
     for (const Interaction* interaction : members) {
       const Tree& request = interaction->request;

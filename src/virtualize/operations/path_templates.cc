@@ -53,6 +53,7 @@ class TemplateFinder {
       for (const Interaction& interaction : dialogue) {
         all.push_back(&interaction);
         used.insert(interaction.segments.begin(), interaction.segments.end());
+        NoteMade(interaction);
         NoteNames(interaction.request);
         NoteNames(interaction.response);
       }
@@ -71,6 +72,17 @@ class TemplateFinder {
     });
   }
 
+  // The names that a request gives to a new member of the collection at its path.
+  void NoteMade(const Interaction& interaction) {
+    if (interaction.method() != "POST" || interaction.status() >= 300) return;
+    const std::size_t depth =
+        interaction.segments.size() - (interaction.segments.back().empty() ? 1 : 0);
+    ForEachLeaf(interaction.request, "", [&](const std::string& path, const Tree& leaf) {
+      if (leaf.is_string() && !path.starts_with("headers.") && NamesKey(path))
+        made_.emplace(depth, leaf.text());
+    });
+  }
+
   bool IsRare(const std::string& segment) const {
     return spread_.at(segment) <= std::max<std::size_t>(1, session_count_ / 20);
   }
@@ -79,7 +91,8 @@ class TemplateFinder {
   bool IsVariable(const std::string& segment, const Group& uses, std::size_t depth,
                   bool has_siblings) const {
     // Such as an API version, or the one account that all sessions use.
-    const bool is_fixture = !has_siblings && session_count_ >= 5 && !IsRare(segment);
+    const bool is_fixture = !made_.contains({depth, segment}) && !has_siblings &&
+                            session_count_ >= 5 && !IsRare(segment);
     if (IsDigits(segment)) return depth > 0 || has_siblings;
     if (is_fixture || segment.empty()) return false;
     if (LooksGenerated(segment) && (depth > 0 || IsRare(segment))) return true;
@@ -157,6 +170,7 @@ class TemplateFinder {
   std::size_t session_count_;
   absl::flat_hash_map<std::string, std::size_t> spread_;
   absl::flat_hash_set<std::string> named_;
+  absl::flat_hash_set<std::pair<std::size_t, std::string>> made_;  // With their depth.
   std::map<std::string, Group> templates_;
 };
 

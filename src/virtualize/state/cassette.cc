@@ -7,6 +7,7 @@
 #include <numeric>
 #include <span>
 
+#include <ranges>
 #include "base/json.h"
 #include "base/secret_names.h"
 #include "base/text.h"
@@ -37,13 +38,14 @@ bool IsLabel(const std::string& path, const Tree& recorded) {
 
 // Whether the requests ask the same. Adds the values in which they harmlessly differ.
 bool Repeats(const Request& request, const Request& recorded, const std::vector<Field>& substitutes,
-             std::vector<Field>& differences) {
+             std::vector<Field>& differences, bool by_anyone = false) {
   const Tree asked = RequestTree(request, {});
   const Tree before = RequestTree(recorded, {});
   std::map<std::string, std::string> leaves;
   ForEachLeaf(asked, "",
               [&](const std::string& path, const Tree& leaf) { leaves[path] = leaf.text(); });
-  const auto matters = [](const std::string& path) {
+  const auto matters = [&](const std::string& path) {
+    if (by_anyone && path.starts_with("headers.") && NamesSecret(path.substr(8))) return false;
     return path != "headers" && (!path.starts_with("headers.") || IsDecisive(path.substr(8)));
   };
   bool same = true;
@@ -60,6 +62,53 @@ bool Repeats(const Request& request, const Request& recorded, const std::vector<
          std::ranges::none_of(leaves, [&](const auto& leaf) { return matters(leaf.first); });
 }
 
+// Rules most requests out without parsing them.
+bool MayRepeat(const Request& request, const Request& recorded) {
+  const auto size_gap = std::abs(std::ssize(recorded.body) - std::ssize(request.body));
+  return recorded.method == request.method && recorded.path() == request.path() &&
+         size_gap <= std::ssize(recorded.body) + 64;
+}
+
+template <typename Move>
+void MoveTimes(std::string& text, const Move& move) {
+  static const RE2 instant(
+      R"((\d{4}-\d\d-\d\d[T ][\d:]{8}(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?|\w{3}, \d\d.\w{3}.\d{4} [\d:]{8} GMT|\b[12]\d{9}(?:\d{3})?\b))",
+      RE2::Latin1);
+  std::string moved;
+  re2::StringPiece rest(text);
+  const char* done = text.data();
+  for (re2::StringPiece found; RE2::FindAndConsume(&rest, instant, &found);
+       done = found.data() + found.size()) {
+    const std::string_view before(text.data(), found.data() - text.data());
+    // A long number is a time only if its name says so.
+    const bool is_time =
+        !IsDigits({found.data(), found.size()}) ||
+        HasWord(before.substr(before.size() - std::min<std::size_t>(before.size(), 24)),
+                {"at", "on", "time", "timestamp", "date", "created", "updated", "expires", "exp",
+                 "iat"});
+    moved.append(done, found.data())
+        .append(is_time ? move(std::string(found)) : std::string(found));
+  }
+  text = moved + text.substr(done - text.data());
+}
+
+void EchoInBody(const Request& request, const std::vector<Field>& differences, std::string& body) {
+  std::optional<Tree> json = differences.empty() ? std::nullopt : ParseJson(body);
+  if (!json) return;
+  const Tree sent = ParseJson(request.body).value_or(Tree());
+  for (std::size_t i = 0; i < json->keys().size(); ++i) {
+    Tree& member = json->items()[i];
+    const auto echo = std::ranges::find(differences, member.text(), &Field::name);
+    if (echo == differences.end()) continue;
+    if (json->keys()[i] == "id" && !sent["id"].absent()) {
+      member = sent["id"];
+    } else if (member.is_string() && member.text().size() >= 8) {
+      member = echo->value;
+    }
+  }
+  body = ToJson(*json);
+}
+
 bool Mentions(const Request& request, const std::string& text) {
   return Contains(request.body, text) || Contains(request.target, text);
 }
@@ -69,8 +118,32 @@ bool Mentions(const Request& request, const std::string& text) {
 const std::vector<Session>& Cassettes::sessions() const {
   std::call_once(parsed_, [&] {
     sessions_ = FromSessionLines(std::exchange(lines_, {}), "", 1).value_or(std::vector<Session>());
+    for (const Session& session : sessions_) {
+      for (const Exchange& exchange : session.exchanges)
+        by_path_[std::string(exchange.request.path())].push_back(&exchange);
+    }
+    for (auto& [path, exchanges] : by_path_)
+      std::ranges::stable_sort(exchanges, {}, &Exchange::time);
   });
   return sessions_;
+}
+
+std::span<const Exchange* const> Cassettes::AtPath(const Request& request) const {
+  sessions();
+  const auto found = by_path_.find(request.path());
+  return found == by_path_.end() ? std::span<const Exchange* const>() : found->second;
+}
+
+std::optional<Response> Playhead::Newest(const Request& request, int status, Time now) const {
+  for (const Exchange* exchange : cassettes_->AtPath(request) | std::views::reverse) {
+    std::vector<Field> differences;
+    if (MayRepeat(request, exchange->request) &&
+        (status == 0 || exchange->response.status == status) &&
+        Repeats(request, exchange->request, {}, differences, /*by_anyone=*/true)) {
+      return Playhead(*cassettes_).Present({exchange, 1}, request, differences, now);
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<Response> Playhead::Play(const Request& request, Time now) {
@@ -87,10 +160,7 @@ std::optional<Response> Playhead::Play(const Request& request, Time now) {
     const Exchange& exchange = sessions[index].exchanges[position_];
     const Request& recorded = exchange.request;
     std::vector<Field> own;
-    const auto size_gap = std::abs(std::ssize(recorded.body) - std::ssize(request.body));
-    if (recorded.method != request.method || recorded.path() != request.path() ||
-        size_gap > std::ssize(recorded.body) + 64)
-      return true;
+    if (!MayRepeat(request, recorded)) return true;
     if (recorded != request && !Repeats(request, recorded, substitutes_, own)) return true;
     if (played != nullptr) return played->response.status != exchange.response.status;
     std::tie(played, differences) = std::pair(&exchange, own);
@@ -99,66 +169,41 @@ std::optional<Response> Playhead::Play(const Request& request, Time now) {
   if (played == nullptr) return std::nullopt;
   ++position_;
 
-  Response response = played->response;
-  const double recorded_at = Seconds(played->time);
-  const auto present = [&](const std::string& text) {
-    for (const std::vector<Field>* known : {&differences, &substitutes_}) {
-      if (const auto found = std::ranges::find(*known, text, &Field::name); found != known->end())
-        return found->value;
-    }
-    const double time = ReadInstant(text, ParseNumber(text).value_or(NAN));
-    const Session& session = sessions[candidates_->front()];
-    const bool is_sent =
-        std::ranges::any_of(std::span(session.exchanges).first(position_),
-                            [&](const Exchange& e) { return Mentions(e.request, text); });
-    const double start = Seconds(session.exchanges.front().time);
-    if (!(time > start - kPastSeconds && time < recorded_at + kFutureSeconds) || is_sent)
-      return text;
-    std::string moved =
-        WriteInstant(time + std::round(Seconds(now) - recorded_at), InstantFormat(text));
-    if (substitutes_.size() < kMaxSubstitutes) substitutes_.push_back({text, moved});
-    return moved;
-  };
-  static const RE2 instant(
-      R"((\d{4}-\d\d-\d\d[T ][\d:]{8}(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?|\w{3}, \d\d.\w{3}.\d{4} [\d:]{8} GMT|\b[12]\d{9}(?:\d{3})?\b))",
-      RE2::Latin1);
-  const auto move_times = [&](std::string& text) {
-    std::string moved;
-    re2::StringPiece rest(text);
-    const char* done = text.data();
-    for (re2::StringPiece found; RE2::FindAndConsume(&rest, instant, &found);
-         done = found.data() + found.size()) {
-      const std::string_view before(text.data(), found.data() - text.data());
-      // A long number is a time only if its name says so.
-      const bool is_time =
-          !IsDigits({found.data(), found.size()}) ||
-          HasWord(before.substr(before.size() - std::min<std::size_t>(before.size(), 24)),
-                  {"at", "on", "time", "timestamp", "date", "created", "updated", "expires", "exp",
-                   "iat"});
-      moved.append(done, found.data())
-          .append(is_time ? present(std::string(found)) : std::string(found));
-    }
-    text = moved + text.substr(done - text.data());
-  };
+  return Present(std::span(sessions[candidates_->front()].exchanges).first(position_), request,
+                 differences, now);
+}
+
+std::string Playhead::Move(const std::string& instant, std::span<const Exchange> earlier,
+                           Time now) {
+  const auto known = std::ranges::find(substitutes_, instant, &Field::name);
+  if (known != substitutes_.end()) return known->value;
+  const double time = ReadInstant(instant, ParseNumber(instant).value_or(NAN));
+  const double recorded_at = Seconds(earlier.back().time);
+  const bool is_near =
+      time > Seconds(earlier.front().time) - kPastSeconds && time < recorded_at + kFutureSeconds;
+  if (!is_near ||
+      std::ranges::any_of(earlier, [&](const Exchange& e) { return Mentions(e.request, instant); }))
+    return instant;
+  std::string moved =
+      WriteInstant(time + std::round(Seconds(now) - recorded_at), InstantFormat(instant));
+  if (substitutes_.size() < kMaxSubstitutes) substitutes_.push_back({instant, moved});
+  return moved;
+}
+
+Response Playhead::Present(std::span<const Exchange> earlier, const Request& request,
+                           const std::vector<Field>& differences, Time now) {
+  Response response = earlier.back().response;
+  const auto move = [&](const std::string& instant) { return Move(instant, earlier, now); };
   for (Field& header : response.headers) {
-    header.value = std::ranges::count(differences, header.value, &Field::name) > 0
-                       ? present(header.value)
-                       : header.value;
-    move_times(header.value);
-  }
-  move_times(response.body);
-  if (std::optional<Tree> json = differences.empty() ? std::nullopt : ParseJson(response.body)) {
-    const Tree sent = ParseJson(request.body).value_or(Tree());
-    for (std::size_t i = 0; i < json->keys().size(); ++i) {
-      Tree& member = json->items()[i];
-      const bool is_echo = std::ranges::count(differences, member.text(), &Field::name) > 0;
-      if (is_echo && json->keys()[i] == "id" && !sent["id"].absent())
-        member = sent["id"];
-      else if (is_echo && member.is_string() && member.text().size() >= 8)
-        member = present(member.text());
+    const auto echo = std::ranges::find(differences, header.value, &Field::name);
+    if (echo != differences.end()) {
+      header.value = echo->value;
+    } else {
+      MoveTimes(header.value, move);
     }
-    response.body = ToJson(*json);
   }
+  MoveTimes(response.body, move);
+  EchoInBody(request, differences, response.body);
   return response;
 }
 

@@ -69,7 +69,7 @@ class Describer {
     const std::string& verb = effect["do"].text();
     const Tree& named = effect["kind"];
     auto& kind = kinds_[(named.absent() ? slots[effect["at"].text()]["domain"] : named).text()];
-    if (IsOneOf(verb, {"create", "upsert", "replace", "copy", "move"})) {
+    if (IsOneOf(verb, {"create", "accumulate", "upsert", "replace", "copy", "move"})) {
       kind.created_by.insert(operation);
     }
     if (verb.starts_with("delete") || verb == "cascade") {

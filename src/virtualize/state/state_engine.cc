@@ -12,6 +12,7 @@
 #include "virtualize/state/learn/outcomes.h"
 #include "virtualize/state/learn/seeds.h"
 #include "virtualize/state/learn/shapes.h"
+#include "virtualize/state/learn/static_reads.h"
 #include "virtualize/state/state_model.h"
 
 namespace tracelore {
@@ -35,6 +36,7 @@ void Learn(const std::vector<Session>& sessions, const EngineOptions& options, M
   options.Announce("learning the responses");
   Synthesis synthesis(corpus);
   LearnBehaviours(corpus, synthesis);
+  FindStaticReads(corpus);
 
   file.program = ToTree(corpus.program);
   file.bulk = ToSessionLines(sessions);

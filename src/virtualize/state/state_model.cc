@@ -43,6 +43,12 @@ bool IsEdited(const Node& root, const Views& views, std::set<std::string>& visit
   });
 }
 
+Answer Recorded(const tracelore::Call& call, Response response) {
+  Answer answer{std::move(response), Basis::kRecorded};
+  if (call.explain) answer.provenance.push_back({"", "the recording"});
+  return answer;
+}
+
 class StateSession final : public ModelSession {
  public:
   StateSession(const Service& service, std::uint64_t seed)
@@ -109,16 +115,25 @@ class StateSession final : public ModelSession {
       store_.Observe(pool, inquiry, response,
                      store_.Apply(pool, inquiry, outcome->effects, before));
     }
-    Answer answer{std::move(recorded), Basis::kRecorded};
-    if (call.explain) answer.provenance.push_back({"", "the recording"});
-    return answer;
+    return Recorded(call, std::move(recorded));
   }
 
   // A body of another format than all recorded ones would be stored as nonsense.
   bool IsUnreadable(const Inquiry& inquiry) const {
     const std::vector<Value>& required = program_.schema.operations[inquiry.operation].required;
-    return !required.empty() && !Contains(required.front()->text, ".") &&
-           inquiry.facts.Get(required.front()) == nullptr;
+    return std::ranges::any_of(required, [&](Value name) {
+      return !Contains(name->text, ".") && inquiry.facts.Get(name) == nullptr;
+    });
+  }
+
+  Facts UnrecordedParameters(const Inquiry& inquiry) const {
+    const std::vector<Value>& recorded = program_.schema.operations[inquiry.operation].parameters;
+    Facts unrecorded;
+    for (std::size_t i = 0; inquiry.query != nullptr && i < inquiry.query->keys.size(); ++i) {
+      if (std::ranges::count(recorded, inquiry.query->keys[i]) == 0)
+        unrecorded.Set(inquiry.query->keys[i], inquiry.query->items[i]);
+    }
+    return unrecorded;
   }
 
   Answer Generate(const tracelore::Call& call, const Inquiry& inquiry) {
@@ -128,6 +143,11 @@ class StateSession final : public ModelSession {
     Interpreter interpreter({pool, &generator_}, program_.views);
     const Scene before = store_.Look(pool, inquiry);
     const Outcome* outcome = Choose(inquiry, before, interpreter);
+    if (program_.behaviours[inquiry.operation].replays && !service_.edited[inquiry.operation]) {
+      std::optional<Response> newest =
+          playhead_.Newest(call.request, outcome != nullptr ? outcome->status : 0, call.now);
+      if (newest) return Recorded(call, std::move(*newest));
+    }
     if (outcome == nullptr) {
       return AnswerUnknown(call.request,
                            "the recordings do not show this case, such as a record that is missing",
@@ -138,6 +158,7 @@ class StateSession final : public ModelSession {
                            own_name);
     }
     Answer answer;
+    interpreter.SetUnrecorded(UnrecordedParameters(inquiry));
     if (call.explain) interpreter.Explain(&answer.provenance);
     const Scene after = store_.Apply(pool, inquiry, outcome->effects, before);
     const Value response = interpreter.Run(*outcome->response, after);
@@ -198,10 +219,13 @@ StatusOr<std::unique_ptr<Model>> Load(const ModelFile& file) {
   // An edit must win over the recording. These parts can show in any operation.
   const bool all_edited = has_edit(program.failures) ||
                           ModelFile::HasOverride(file.program["seeds"]) ||
-                          ModelFile::HasOverride(file.program["derived"]);
-  for (const Behaviour& behaviour : program.behaviours) {
-    service->edited.push_back(all_edited || is_edited(behaviour.outcome) ||
-                              has_edit(behaviour.outcomes));
+                          ModelFile::HasOverride(file.program["derived"]) ||
+                          ModelFile::HasOverride(file.program["references"]);
+  for (std::size_t i = 0; i < program.behaviours.size(); ++i) {
+    const Behaviour& behaviour = program.behaviours[i];
+    service->edited.push_back(all_edited ||
+                              ModelFile::HasOverride(file.program["operations"].items()[i]) ||
+                              is_edited(behaviour.outcome) || has_edit(behaviour.outcomes));
   }
   return std::make_unique<StateModel>(std::move(service));
 }

@@ -42,12 +42,21 @@ EffectOptions::EffectOptions(Corpus& corpus, std::size_t operation, const Origin
     : corpus_(corpus),
       operation_(corpus.program.schema.router.operations()[operation]),
       slots_(corpus.program.schema.operations[operation].slots),
-      origins_(origins[operation]) {}
+      origins_(origins[operation]),
+      steps_(corpus.by_operation[operation]) {}
 
 double EffectOptions::BirthRate(Value place) const {
   const auto origin = std::ranges::find_if(
       origins_, [&](const Origin& o) { return !o.birth.in_response && o.birth.place == place; });
   return origin == origins_.end() ? 0 : origin->rate;
+}
+
+// The service accepts the request, and gives a receipt under which it reports on the work.
+bool EffectOptions::IsReceipt(const Origin& origin) const {
+  const auto accepts = [](const Step* step) { return step->failed || step->status == 202; };
+  const std::vector<std::string> nouns = Nouns(operation_);
+  return origin.birth.in_response && !origin.only_shows && std::ranges::all_of(steps_, accepts) &&
+         std::ranges::count(nouns, origin.birth.domain->text) == 0;
 }
 
 bool EffectOptions::IsLogin(Value domain) const {
@@ -62,6 +71,8 @@ std::vector<Effect> EffectOptions::Parts(const std::vector<Step*>& steps,
   std::vector<Effect> parts;
   for (const Origin& origin : origins_) {
     const std::string& place = origin.birth.place->text;
+    if (IsReceipt(origin) && parts.empty())
+      parts.push_back({Verb::kCreate, nullptr, origin.birth.domain});
     const std::size_t list = place.find(".*");
     const bool is_part = origin.birth.in_response && !origin.only_shows && origin.rate > 0.3 &&
                          list != std::string::npos &&
@@ -105,7 +116,7 @@ const Origin* EffectOptions::MainOrigin() const {
     const std::string& place = origin.birth.place->text;
     const bool is_version = HasWord(place, {"rev", "revision", "etag", "version"});
     if (origin.rate < 0.5 || origin.only_shows || place.starts_with("current.") || is_version ||
-        IsLogin(origin.birth.domain) || place.starts_with("path."))
+        IsReceipt(origin) || IsLogin(origin.birth.domain) || place.starts_with("path."))
       continue;
     const double merit = 1 + (is_addressed(origin.birth.domain) ? 4 : 0) +
                          (origin.birth.in_response ? 2.5 : 0) + (NamesKey(place) ? 2 : 0) -
@@ -126,8 +137,11 @@ Effect EffectOptions::Creation(const std::vector<Step*>& steps) const {
   const std::vector<Value> batches = Batches(corpus_.pool, steps);
   const bool is_list = body != nullptr && (body->is_array() ||
                                            (body->items.size() == 1 && body->items[0]->is_array()));
-  if (is_list && batches.size() == 1 &&
-      (origin == nullptr || Contains(origin->birth.place->text, "*")))
+  const bool answers_each =
+      origin != nullptr && origin->birth.in_response && origin->birth.place->text.ends_with("*");
+  if (batches.size() == 1 &&
+      (answers_each ||
+       (is_list && (origin == nullptr || Contains(origin->birth.place->text, "*")))))
     effect.target = batches.front();
   return effect;
 }
@@ -145,7 +159,13 @@ std::vector<Effect> EffectOptions::ByMethod(const std::vector<Step*>& steps) con
   for (const Slot& slot : slots_) {
     if (!slot.place->text.ends_with("|address") || !MostlyNamed(steps, slot)) continue;
     const bool is_source = HasWord(slot.place->text, {"source", "from"});
-    Effect effect = On(method == "MOVE" ? Verb::kMove : Verb::kCopy, is_source ? subject : slot);
+    if (is_source && method == "POST" && MainOrigin() != nullptr)
+      return {{Verb::kCreate, nullptr, slot.domain, slot.place}};
+    Effect effect =
+        On(method == "MOVE" || method == "PATCH" || HasWord(operation_.name(), {"move", "rename"})
+               ? Verb::kMove
+               : Verb::kCopy,
+           is_source ? subject : slot);
     effect.source = (is_source ? slot : subject).place;
     return {effect};
   }
@@ -155,7 +175,7 @@ std::vector<Effect> EffectOptions::ByMethod(const std::vector<Step*>& steps) con
                         });
   // As in PUT /groups/1/members/7, where users have an address of their own.
   const bool is_membership =
-      is_whole && slots_.size() > 1 && InPath(slots_[1]) &&
+      is_whole && slots_.size() > 1 && slots_[1].domain != subject.domain && InPath(slots_[1]) &&
       std::ranges::any_of(corpus_.program.schema.operations, [&](const OperationSchema& other) {
         return !other.slots.empty() && other.slots.front().domain == subject.domain &&
                InPath(other.slots.front()) &&
@@ -199,7 +219,11 @@ std::vector<Effect> EffectOptions::ByName(const std::vector<Step*>& steps) const
   const bool issues_key = origin != nullptr && origin->birth.in_response;
   const bool brings_subject = BirthRate(subject->place) > 0.2;
   if (intent == Intent::kChange) return {On(Verb::kUpdate, *subject)};
-  if (intent == Intent::kStore && !issues_key) return {On(Verb::kReplace, *subject)};
+  if (intent == Intent::kStore && !issues_key)
+    return {On(BirthRate(subject->place) == 0 && Contains(subject->place->text, "params")
+                   ? Verb::kUpdate
+                   : Verb::kReplace,
+               *subject)};
   const bool is_collection =
       operation_.qualifiers().empty() && operation_.segments().back().ends_with('s');
   if (issues_key || steps.front()->status == 201 || (intent == Intent::kCreate && brings_subject) ||
@@ -228,6 +252,11 @@ bool EffectOptions::Contradicts(Verb verb) const {
 
 bool EffectOptions::MayLead(const Effect& effect) const {
   if (!slots_.empty() && slots_.front().is_current()) return effect.target == slots_.front().place;
+  // A request is not about the folder that its subject lies in.
+  const auto slot = std::ranges::find(slots_, effect.target, &Slot::place);
+  if (slot != slots_.end() && InPath(*slot) && slot != slots_.begin() &&
+      slot->domain == slots_.front().domain)
+    return false;
   const Origin* origin = MainOrigin();
   const bool makes_key = origin != nullptr && origin->birth.in_response && origin->rate > 0.9 &&
                          !EndsInVariable(operation_) && IntentOf(operation_) != Intent::kRead &&
@@ -290,6 +319,7 @@ std::vector<Effect> EffectOptions::Plausible(const std::vector<Step*>& steps) co
 double EffectOptions::Oddness(const Effect& effect) const {
   const auto slot = std::ranges::find(slots_, effect.target, &Slot::place);
   if (slot == slots_.end()) return 0;
+  if (slot->place->text.ends_with("|address")) return 0;
   const bool is_parent = InPath(*slot) && (slot != slots_.begin() || !EndsInVariable(operation_));
   // Some other operation issues these keys, so this one does not make their records.
   const bool is_issued_elsewhere =

@@ -14,7 +14,7 @@ class EffectOptions {
   // What HTTP and the operation's name suggest for these successful steps. With few recordings,
   // this decides.
   std::vector<Effect> Conventional(const std::vector<Step*>& steps) const;
-  // The records that come with ids of their own inside the one that `main` is about.
+  // The records that come with ids of their own inside the one that `main` is about, and receipts.
   std::vector<Effect> Parts(const std::vector<Step*>& steps, const std::vector<Effect>& main) const;
   // The record that stands for the credential that these steps issue, if they do.
   std::vector<Effect> Login(const std::vector<Step*>& steps) const;
@@ -28,6 +28,7 @@ class EffectOptions {
 
  private:
   bool Contradicts(Effect::Verb verb) const;
+  bool IsReceipt(const Origin& origin) const;
   bool IsLogin(Value domain) const;
   double BirthRate(Value place) const;
   // The kind of record that the operation makes up, with its key where it has one.
@@ -41,6 +42,7 @@ class EffectOptions {
   const Operation& operation_;
   const std::vector<Slot>& slots_;
   const std::vector<Origin>& origins_;
+  const std::vector<Step*>& steps_;
 };
 
 }  // namespace tracelore::state

@@ -41,7 +41,11 @@ NodePtr LearnFact(const Goal& goal) {
   if (distinct.size() < 2 || has_token || (!all_numbers && distinct.size() > kMaxStates))
     return nullptr;
   NodePtr node = Decide(goal.examples, Propose(goal), goal.rows);
-  const bool is_sound = !AnyNode(*node, [](const Node& part) { return part.right < 0.9; });
+  // A table ends in a guess for the codes that it lacks.
+  const bool is_table = node->form == Node::Form::kFallback &&
+                        AnyPart(node->expr, [](const Expr& part) { return part.Calls("case"); });
+  const bool is_sound = !AnyNode(
+      *node, [&](const Node& part) { return part.right < 0.9 && !(is_table && part.right == 0); });
   const bool is_made_up =
       AnyExpr(*node, [](const Expr& part) { return part.Calls("next") || part.Calls("fresh"); });
   const bool is_computed = AnyExpr(*node, [](const Expr& part) {

@@ -20,9 +20,11 @@ bool IsCredential(const Site& site) {
   if (site.in_header())
     return place.starts_with("headers.cookie") ||
            HasWord(place, {"authorization", "token", "session", "auth"});
-  return !site.in_response &&
-         IsOneOf(Normalised(LastName(place)),
-                 {"accesstoken", "sessionid", "sessiontoken", "authtoken", "sid", "auth"});
+  if (site.in_response) return false;
+  const bool is_posted = place.starts_with("form.") || place.starts_with("multipart.");
+  return (is_posted && place.ends_with("token")) ||
+         IsOneOf(Normalised(LastName(place)), {"accesstoken", "sessionid", "sessiontoken",
+                                               "authtoken", "sid", "auth", "csrftoken"});
 }
 
 class Publisher {

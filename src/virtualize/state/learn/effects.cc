@@ -37,7 +37,10 @@ std::vector<Effect> AllEffects(const Group& group) {
 }
 
 bool IsSettled(const Group& group) {
-  return group.steps.front()->is_safe || (!group.implied.empty() && group.effects.empty());
+  const auto is_login = [](const Effect& effect) {
+    return effect.kind->text.starts_with(kLoginKind);
+  };
+  return group.steps.front()->is_safe || std::ranges::any_of(group.implied, is_login);
 }
 
 class EffectSearch {
@@ -76,11 +79,12 @@ class EffectSearch {
     }
     for (const auto& [status, steps] : by_status) {
       Group& group = groups_.emplace_back(Group{operation, steps});
+      const EffectOptions options = Options(group);
       if (!steps.front()->is_safe) {
-        group.effects = Options(group).Conventional(steps);
-        group.implied = Options(group).Parts(steps, group.effects);
-        std::ranges::copy(Options(group).Login(steps), std::back_inserter(group.implied));
+        group.effects = options.Conventional(steps);
+        group.implied = options.Parts(steps, group.effects);
       }
+      std::ranges::copy(options.Login(steps), std::back_inserter(group.implied));
       Enrol(group);
     }
   }

@@ -19,9 +19,15 @@ constexpr double kMinLinkShare = 0.04;
 // Whether two values could be keys of one kind.
 bool LookAlike(Value a, Value b) {
   if (a == nullptr || b == nullptr || a->has_number() != b->has_number()) return false;
+  if (Contains(a->text, " ") != Contains(b->text, " ")) return false;
   if (a->has_number()) return a->is_small_integer() == b->is_small_integer();
   return a->text.size() == b->text.size() ||
          (a->text.size() < 30 && b->text.size() < 30 && a->has_digit == b->has_digit);
+}
+
+// Outside a path, these are as often a count or a position.
+bool IsAmount(const Site& site) {
+  return !site.in_path() && IsOneOf(LastName(site.place->text), {"number", "index"});
 }
 
 class Linker {
@@ -37,7 +43,7 @@ class Linker {
         if (static_cast<double>(count) >= kMinLinkShare * static_cast<double>(site.uses))
           sites_.Link(id, origin);
       }
-      if (!site.in_response && 2 * site.numbers > site.uses) LinkNumbers(id);
+      if (!site.in_response && 2 * site.numbers > site.uses && !IsAmbient(site)) LinkNumbers(id);
     }
     for (SiteId id = 0; id < sites_.size(); ++id) LinkByName(id);
   }
@@ -53,6 +59,19 @@ class Linker {
     absl::flat_hash_set<std::tuple<SiteId, Value, Value>> issued;
     absl::flat_hash_set<std::pair<std::string, Value>> met;  // With their subjects.
   };
+
+  // An argument that most calls of the service pass alike, such as the number of the tenant.
+  bool IsAmbient(const Site& site) const {
+    if (!site.is_bare || site.sample == nullptr) return false;
+    const auto passes = [&](const std::vector<Step*>& steps) {
+      return !steps.empty() && std::ranges::all_of(steps, [&](const Step* step) {
+        const Value value = step->inquiry.facts.Get(site.place);
+        return value != nullptr && value->loose == site.sample;
+      });
+    };
+    return 4 * std::ranges::count_if(corpus_.by_operation, passes) >
+           3 * std::ssize(corpus_.by_operation);
+  }
 
   bool IsEvidence(Value value) const { return corpus_.IsToken(value) || value->looks_generated; }
 
@@ -129,7 +148,9 @@ class Linker {
                              !sites_[origin].in_response;
       // A common word that the client repeats is a setting, unless it names what the client made.
       const bool is_setting =
-          !IsEvidence(value) && !sites_[origin].in_response && !site.in_path() &&
+          !IsEvidence(value) &&
+          (!sites_[origin].in_response || (site.is_bare && leaf.element != nullptr)) &&
+          !site.in_path() &&
           (origin == id || site.is_bare || sites_[origin].is_bare || leaf.element != nullptr ||
            std::ranges::count(sites_[origin].place->text, '.') > 1);
       if (is_setting) continue;
@@ -171,7 +192,7 @@ class Linker {
     const auto successes =
         std::ranges::count(corpus_.by_operation[issuer.operation], false, &Step::failed);
     const bool is_new = Contains(issuer.place->text, "*")
-                            ? Referent(issuer.place->text).empty() &&
+                            ? (issuer.is_bare || Referent(issuer.place->text).empty()) &&
                                   std::cmp_greater(2 * issuer.novelties, successes)
                             : 5 * issuer.repeats <= issuer.numbers;
     const bool is_given = std::ranges::any_of(
@@ -179,13 +200,14 @@ class Linker {
           return NamesId(sent.place->text) && !Contains(sent.place->text, "parent") &&
                  Referent(sent.place->text).ends_with(sites_.Subjects(issuer).front());
         });
-    return is_new && !is_given && sites_.MayCreate(issuer.operation);
+    const bool is_accepted =
+        std::ranges::count(corpus_.by_operation[issuer.operation], 202, &Step::status) > 0;
+    return is_new && !is_given && (sites_.MayCreate(issuer.operation) || is_accepted);
   }
 
   double Merit(const Site& slot, SiteId issuer_id) {
     const Site& issuer = sites_[issuer_id];
-    const bool is_later_argument =
-        LastName(slot.place->text) == "params" && !slot.place->text.ends_with(".0");
+    const bool is_later_argument = slot.is_bare && !Contains(slot.place->text, ".0");
     const bool same_name = ShareSubject(slot, issuer);
     const bool creates = Creates(issuer);
     // A read can only show records that were there before.
@@ -196,9 +218,8 @@ class Linker {
     const double share = (hits == slot.hits.end() ? 0 : hits->second) /
                          (static_cast<double>(slot.numbers) - slot.failures);
     const double depth = static_cast<double>(std::ranges::count(issuer.place->text, '.'));
-    const bool is_refuted = (slot.is_bare || (!slot.in_path() && IsOneOf(LastName(slot.place->text),
-                                                                         {"number", "index"}))) &&
-                            share < 0.1;
+    if (IsAmount(slot) && (!creates || share < 0.5)) return 0;
+    const bool is_refuted = slot.is_bare && share < 0.1;
     const double name_merit = !same_name || is_refuted ? 0
                               : is_later_argument      ? 0.15
                               : creates                ? 2
@@ -251,7 +272,8 @@ class Linker {
 
   void LinkByName(SiteId id) {
     Site& lone = sites_[id];
-    if (lone.in_response || !lone.is_keyish || lone.in_header() || (lone.is_bare && lone.uses > 4))
+    if (lone.in_response || !lone.is_keyish || lone.in_header() ||
+        (lone.is_bare && lone.uses > 4) || IsAmbient(lone) || IsAmount(lone))
       return;
     for (SiteId other = 0; other < sites_.size(); ++other) {
       if (other != id && sites_.Root(other) == sites_.Root(id)) return;

@@ -18,7 +18,7 @@ Intent IntentOfWord(const std::string& word) {
     return Intent::kCreate;
   if (IsOneOf(word, {"put", "save", "store", "upsert", "write", "replace"})) return Intent::kStore;
   if (IsOneOf(word, {"update", "set", "edit", "change", "patch", "modify", "rename", "cancel",
-                     "move", "mark", "adjust", "apply", "assign"}))
+                     "move", "mark", "confirm", "approve", "close", "adjust", "apply", "assign"}))
     return Intent::kChange;
   if (IsOneOf(word, {"logout", "signout", "logoff"})) return Intent::kSignOut;
   const bool removes = word.starts_with("delete") || word.starts_with("remove") ||
@@ -60,7 +60,14 @@ Intent IntentOf(const Operation& operation) {
 
 std::vector<std::string> Nouns(const Operation& operation) {
   std::vector<std::string> nouns;
-  for (const std::string& word : OwnWords(operation)) {
+  std::vector<std::string> words = OwnWords(operation);
+  // In sale.order.confirm the last word is a verb, whether known or not.
+  const auto& qualifiers = operation.qualifiers();
+  const std::string procedure = qualifiers.empty() ? "" : qualifiers.back().value.value_or("");
+  if (std::ranges::count(procedure, '.') > 1 &&
+      Words(procedure.substr(procedure.rfind('.'))).size() == 1)
+    words.pop_back();
+  for (const std::string& word : words) {
     if (IntentOfWord(word) == Intent::kUnclear &&
         !IsOneOf(word, {"by", "id", "to", "request", "one", "pk"}))
       nouns.push_back(Referent(word));

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kMaxWordingBytes = 400;
 constexpr std::size_t kMaxWordings = 8;
-constexpr std::size_t kMaxRequired = 12;
+constexpr std::size_t kMaxRequired = 13;
 
 bool ReportsFailure(Value body) {
   for (std::size_t i = 0; i < body->keys.size(); ++i) {
@@ -77,8 +77,9 @@ std::vector<Value> RequiredFields(const std::vector<Step*>& steps) {
     if (step->failed) continue;
     for (const auto& [name, value] : std::exchange(is_first, false) ? facts : Facts()) {
       const std::string root = name->text.substr(0, name->text.find('.'));
-      if (IsOneOf(root, {"json", "xml", "xmlrpc", "form", "multipart", "graphql", "query"}) &&
-          !Contains(name->text, "|")) {
+      if (root == "json|object" ||
+          (IsOneOf(root, {"json", "xml", "xmlrpc", "form", "multipart", "graphql", "query"}) &&
+           !Contains(name->text, "|"))) {
         required.push_back(name);
       }
     }
@@ -102,6 +103,12 @@ bool IsFailure(int status, Value response) {
 void FindShapes(Corpus& corpus) {
   for (std::size_t i = 0; i < corpus.by_operation.size(); ++i) {
     corpus.program.schema.operations[i].required = RequiredFields(corpus.by_operation[i]);
+    std::set<Value, BySerial> parameters;
+    for (const Step* step : corpus.by_operation[i]) {
+      if (step->inquiry.query != nullptr)
+        parameters.insert(step->inquiry.query->keys.begin(), step->inquiry.query->keys.end());
+    }
+    corpus.program.schema.operations[i].parameters = {parameters.begin(), parameters.end()};
   }
   corpus.Rebind();
   for (const std::vector<Step*>& steps : corpus.by_operation) {

@@ -11,7 +11,7 @@ namespace {
 
 // A whole argument or a whole result, which has no name to go by.
 bool IsBare(const std::string& place, bool in_response) {
-  static const RE2 argument(R"(.*\.(params|args)\.\d+)");
+  static const RE2 argument(R"(.*\.(params|args)\.\d+(\.\*)?)");
   static const RE2 result(R"(json|text|.*\.(result|return|\w+Result|params\.0)(\.\*)?|.*\|last)");
   return RE2::FullMatch(place, in_response ? result : argument);
 }
@@ -59,7 +59,8 @@ SiteId Sites::Of(std::size_t operation, Value place, bool in_response) {
   if (!in_response && text.starts_with("headers.")) shared = text;
   if (!in_response && text.starts_with("path."))
     shared = PathUpTo(operations_[operation], text.substr(5));
-  if (!in_response && text.ends_with("|address")) shared = PathUpTo(operations_[operation], "");
+  if (!in_response && text.starts_with("headers.") && text.ends_with("|address"))
+    shared = PathUpTo(operations_[operation], "");
   known->second = shared.empty() ? size() : shared_.try_emplace(shared, size()).first->second;
   if (known->second == size()) {
     const bool is_id = NamesId(text) || IsBare(text, in_response) || text.starts_with("path.") ||

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "base/text.h"
+#include "virtualize/state/program/list_conventions.h"
 #include "virtualize/state/program/program.h"
 
 namespace tracelore::state {
@@ -106,6 +107,7 @@ Value Interpreter::Make(const Node& node, Frame& frame, Value path) {
       const Value value = Compute(node.expr, frame);
       if (value == nullptr && node.form == Form::kFallback)
         return Make(*node.children[0], frame, path);
+      guessed_ |= value == nullptr && node.expr.Calls("concat");
       if (provenance_ != nullptr && value != nullptr) {
         provenance_->push_back(
             {Join(steps_, "."), node.expr.constant != nullptr ? "constant" : ToString(node.expr)});
@@ -183,20 +185,25 @@ Value Interpreter::MakeArray(const Node& node, Frame& frame, Value path) {
 Value Interpreter::MakeQuery(const Node& node, Frame& frame, Value path) {
   Pool& pool = machine_.pool;
   std::vector<std::pair<Value, const Record*>> records;
-  const bool needs_preview = NeedsPreview(node);
+  const bool is_outermost = &frame.scene == &frame.root;
+  const ListConventions conventions(pool, is_outermost ? unrecorded_ : Facts());
+  const bool needs_preview = NeedsPreview(node) || (is_outermost && !unrecorded_.empty());
   for (const Record* record : frame.scene.RecordsOf(node.keys)) {
     const Scene inside = frame.scene.Inside(pool, record);
     Frame candidate{inside, frame.root,
                     needs_preview ? Preview(*node.children[0], inside) : Facts()};
     const auto passes = [&](const Expr& test) { return IsTrue(Compute(test, candidate)); };
-    if (!std::ranges::all_of(node.tests, passes)) continue;
+    if (!std::ranges::all_of(node.tests, passes) || !conventions.Admits(candidate.out)) continue;
     std::vector<Field>* const provenance = std::exchange(provenance_, nullptr);
-    records.emplace_back(Make(*node.children[1], candidate, nullptr), record);
+    const Value key = conventions.SortKey(candidate.out);
+    records.emplace_back(key != nullptr ? key : Make(*node.children[1], candidate, nullptr),
+                         record);
     provenance_ = provenance;
   }
   SortByKey(records);
   frame.out.Set(TotalPath(pool, path), pool.Number(static_cast<double>(records.size())));
-  KeepWindow(Compute(node.skip, frame), Compute(node.limit, frame), records);
+  const Value limit = conventions.Limit(Compute(node.limit, frame));
+  KeepWindow(conventions.Skip(Compute(node.skip, frame), limit), limit, records);
 
   std::vector<Value> items;
   for (const auto& [key, record] : records) {

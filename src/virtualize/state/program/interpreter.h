@@ -31,6 +31,11 @@ class Interpreter {
   Facts Preview(const Node& item, const Scene& inside) const;
   // Whether something was made by a program that is often wrong.
   bool guessed() const { return guessed_; }
+  // Lists follow these query parameters by convention, which makes the response a guess.
+  void SetUnrecorded(Facts parameters) {
+    guessed_ |= !parameters.empty();
+    unrecorded_ = std::move(parameters);
+  }
   // From now on, notes the expression behind each field.
   void Explain(std::vector<Field>* provenance) { provenance_ = provenance; }
 
@@ -54,6 +59,7 @@ class Interpreter {
   Machine machine_;
   const Views& views_;
   bool guessed_ = false;
+  Facts unrecorded_;
   std::vector<std::pair<const Node*, RecordId>> open_views_;
   std::vector<Field>* provenance_ = nullptr;
   std::vector<std::string> steps_;

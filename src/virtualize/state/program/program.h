@@ -27,6 +27,7 @@ using Outcomes = std::map<std::string, Outcome, std::less<>>;
 struct Behaviour {
   NodePtr outcome;  // Gives the name of one of `outcomes`, or of a failure.
   Outcomes outcomes;
+  bool replays = false;  // No write affects it, so a recorded request gets its newest answer.
 };
 
 // For each kind, the facts is.NAME that follow from a record's other facts.

@@ -47,12 +47,17 @@ Tree OperationTree(const OperationSchema& schema, const Behaviour& behaviour) {
     births.Add(std::string(birth.in_response ? kResponsePrefix : "") + birth.place->text,
                birth.domain->text);
   }
-  Tree required = Tree::Array();
-  for (const Value name : schema.required) required.Push(name->text);
+  const auto names = [](const std::vector<Value>& values) {
+    Tree list = Tree::Array();
+    for (const Value name : values) list.Push(name->text);
+    return IfAny(list);
+  };
   return Tree::Object({{"label", schema.label->text},
                        {"names", IfAny(slots)},
                        {"keys", IfAny(births)},
-                       {"requires", IfAny(required)},
+                       {"requires", names(schema.required)},
+                       {"parameters", names(schema.parameters)},
+                       {"replays", IfTrue(behaviour.replays)},
                        {"outcome", ToTree(*behaviour.outcome)},
                        {"outcomes", OutcomesTree(behaviour.outcomes)}});
 }
@@ -182,7 +187,8 @@ class ProgramReader {
   }
 
   Status ReadOperation(const Tree& tree) {
-    RETURN_IF_ERROR(CheckKeys(tree, {"label", "names", "keys", "requires", "outcome", "outcomes"}));
+    RETURN_IF_ERROR(CheckKeys(tree, {"label", "names", "keys", "requires", "parameters", "replays",
+                                     "outcome", "outcomes"}));
     if (tree["outcome"].absent()) return file_.Flaw(tree, "the operation has no `outcome`");
     OperationSchema& operation = program_.schema.operations.emplace_back();
     operation.label = pool_.String(tree["label"].text());
@@ -202,7 +208,9 @@ class ProgramReader {
     }
     for (const Tree& name : tree["requires"].items()) operation.required.push_back(Name(name));
 
+    for (const Tree& name : tree["parameters"].items()) operation.parameters.push_back(Name(name));
     Behaviour& behaviour = program_.behaviours.emplace_back();
+    behaviour.replays = tree["replays"].text() == "true";
     ASSIGN_OR_RETURN(behaviour.outcomes, ReadOutcomes(tree["outcomes"], &operation));
     ASSIGN_OR_RETURN(behaviour.outcome, ReadProgramNode(tree["outcome"]));
     operation.only_reads = std::ranges::all_of(

@@ -77,6 +77,7 @@ Facts Amounts(const Facts& fields) {
 void NoteEvent(Pool& pool, Value label, Value time, int moment, const Facts& amounts, Facts& own) {
   own.Set(pool.Dotted(pool.String("did"), label), pool.Number(moment));
   own.Set(pool.Dotted(pool.String("when"), label), time);
+  own.Set(pool.String("when.any"), time);
   Increase(pool, own, pool.Dotted(pool.String("times"), label), 1);
   const Value total = pool.Dotted(pool.String("total"), label);
   for (const auto& [name, amount] : amounts)

@@ -11,6 +11,13 @@ using Verb = Effect::Verb;
 // Of the records that have had one key, only the latest are considered.
 constexpr std::size_t kMaxHolders = 64;
 
+// Whether the reference names a folder, and not a sibling such as the source of a copy.
+bool IsAbove(const Reference& reference, const Directory::Entry& entry) {
+  const std::size_t depth = reference.scope->items.size();
+  return entry.scope != nullptr && entry.scope->items.size() > depth &&
+         entry.scope->items[depth]->loose == reference.leaf.value->loose;
+}
+
 // A comment made under /repos/a/issues/1 may be addressed under /repos/a.
 bool Compatible(Value a, Value b) {
   if (a == nullptr || b == nullptr) return true;
@@ -120,7 +127,8 @@ void Directory::NoteDependence(const Inquiry& inquiry, const Change& change) {
     if (change.type == Change::Type::kCreated) entries_[change.record].owner = other;
     if (other != FindOwn(reference)) continue;
     const bool is_parent = reference.in_path && change.type == Change::Type::kCreated &&
-                           entries_[other].kind != entries_[change.record].kind;
+                           (entries_[other].kind != entries_[change.record].kind ||
+                            IsAbove(reference, entries_[change.record]));
     (is_parent ? entries_[other].children : entries_[other].dependants).push_back(change.record);
   }
 }
@@ -220,7 +228,11 @@ void Directory::Apply(Pool& pool, const Effect& effect, const Inquiry& inquiry,
   if (twin != kNoRecord && entries_[twin].kind == effect.kind) {
     changes.push_back({.record = twin, .accumulates = true});
   } else if (effect.target == nullptr) {
-    Create(effect.kind, inquiry, {}, changes);
+    Change change;
+    for (const Reference& other : inquiry.references) {
+      if (other.slot->place == effect.source) change.source = Find(other);
+    }
+    Create(effect.kind, inquiry, change, changes);
   } else {
     CreateEach(effect, inquiry, changes);
   }
@@ -254,7 +266,10 @@ void Directory::Adopt(const Birth& birth, const Leaf& leaf, const std::vector<Ch
   if (change == changes.end()) return;
   const Entry& entry = entries_[change->record];
   const bool is_main = birth.domain == entry.kind;
-  if (is_main && std::ranges::count(entry.keys, entry.kind, &Key::domain) > 0) return;
+  const bool renames = !birth.in_response && change->type == Change::Type::kUpdated &&
+                       leaf.element == nullptr &&
+                       Find({birth.domain, leaf.value}, entry.scope, true) == kNoRecord;
+  if (is_main && !renames && std::ranges::count(entry.keys, entry.kind, &Key::domain) > 0) return;
   // A list in the response shows older records beside the new one.
   const RecordId holder = Find({birth.domain, leaf.value}, entry.scope, true);
   const bool is_taken = holder != kNoRecord && entries_[holder].kind == birth.domain &&

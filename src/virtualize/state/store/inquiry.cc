@@ -39,7 +39,7 @@ class Deriver {
       return;
     }
     if (IsOneOf(place, {"headers.accept", "headers.content-type"})) return;
-    if (is_header && Address(leaf)) return;
+    if (is_header ? Address(leaf) : !place.starts_with("path.") && RelativeAddress(leaf)) return;
     const bool is_parameter = place.starts_with("query.") || place.starts_with("form.");
     if (!is_parameter || !List(leaf)) inquiry_.leaves.push_back(leaf);
     if (const Value decoded = Decoded(pool_, leaf.value)) Note(leaf, "|decoded", decoded);
@@ -99,6 +99,24 @@ class Deriver {
     return true;
   }
 
+  // So does a field such as {"path": "docs/new.txt"} in a request to /files/docs/old.txt.
+  bool RelativeAddress(const Leaf& leaf) {
+    const std::vector<Value>& variables = inquiry_.variables->items;
+    const std::string& text = leaf.value->text;
+    if (variables.empty() || !text.starts_with(variables.front()->text + "/") ||
+        text.ends_with('/') ||
+        !HasWord(LastName(leaf.place->text),
+                 {"path", "from", "to", "source", "destination", "target"}))
+      return false;
+    const Value keys = pool_.From(Tree::Strings(Split(text, "/")));
+    const std::string& path = inquiry_.path->text;
+    Note(leaf, "|address|path",
+         pool_.String(path.substr(0, path.find("/" + variables.front()->text)) + "/" + text));
+    Note(leaf, "|address|keys", keys);
+    Add(leaf, kAddress, keys->items.back());
+    return true;
+  }
+
   Pool& pool_;
   const Operation& operation_;
   Inquiry& inquiry_;
@@ -155,11 +173,14 @@ Inquiry ReadInquiry(Pool& pool, const Schema& schema, std::size_t operation, con
       .time = pool.Number(static_cast<double>(time.time_since_epoch().count() / 1000) / 1e6),
       .path = pool.String(request.path()),
       .variables = pool.From(Tree::Array(tree["path"].items())),
+      .query = message->Member("query"),
       .body = BodyOf(message),
       .raw = request.body.empty() ? nullptr : pool.String(request.body)};
   Flatten(pool, message, nullptr, kRequestDepth, inquiry.facts);
   for (const char* whole : {"headers", "query", "path"})
     inquiry.facts.Set(pool.String(whole), nullptr);
+  if (const Value json = message->Member("json"); json != nullptr && json->is_object())
+    inquiry.facts.Set(pool.String("json|object"), pool.Bool(true));
   inquiry.facts.Set(pool.String("time"), inquiry.time);
   inquiry.facts.Set(pool.String("address"), inquiry.path);
   inquiry.facts.Set(pool.String("raw"), inquiry.raw);
@@ -212,7 +233,7 @@ void BindInquiry(Pool& pool, const Schema& schema, Inquiry& inquiry) {
   }
   const auto lacked = std::ranges::find_if(operation.required, [&](Value name) {
     const Value value = inquiry.facts.Get(name);
-    return value == nullptr || IsBlank(value);
+    return (value == nullptr || IsBlank(value)) && !Contains(name->text, "|");
   });
   inquiry.facts.Set(pool.String("lacks"), lacked == operation.required.end()
                                               ? nullptr

@@ -25,6 +25,7 @@ struct Inquiry {
   Value time = nullptr;
   Value path = nullptr;
   Value variables = nullptr;  // The values in the path, as an array.
+  Value query = nullptr;
   Value body = nullptr;
   Value raw = nullptr;
   std::vector<Leaf> leaves;

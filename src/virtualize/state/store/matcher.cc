@@ -26,11 +26,11 @@ struct Agreement {
 };
 
 // Compares members by name, which tells records apart whose values are all common.
-Agreement Compare(Value node, const Record& record, Value key) {
+Agreement Compare(Pool& pool, Value node, const Record& record, Value key) {
   Agreement agreement;
   std::size_t known = 0;
   for (std::size_t i = 0; i < node->keys.size(); ++i) {
-    const Value name = node->keys[i];
+    const Value name = WithoutPrefix(pool, node->keys[i]);
     const Value value = node->items[i];
     const Value sent = record[Section::kSent].Get(name);
     const Value held = sent != nullptr ? sent : record[Section::kAnswered].Get(name);
@@ -43,6 +43,9 @@ Agreement Compare(Value node, const Record& record, Value key) {
       agreement.fields += sent != nullptr || (value->has_digit && value->text != "0") ? 1 : 0;
     } else if (value->loose == key &&
                (!value->is_small_integer() || (value->number >= 100 && NamesId(name->text)))) {
+      ++agreement.fields;
+    } else if (held == nullptr && is_id && value->loose == key) {
+      agreement.score += 0.25;
       ++agreement.fields;
     } else if (held != nullptr) {
       agreement.score -= is_id ? 0.6 : 0.02;
@@ -111,7 +114,10 @@ void Matcher::Vote(const History& history, int moment, Value node, int depth,
 }
 
 Match Matcher::Find(Pool& pool, const History& history, int moment, Value node,
-                    std::span<const Record* const> likely) const {
+                    std::span<const Record* const> likely, std::string_view name) const {
+  const Value type = node->Member("__typename");
+  const std::string noun = Referent(type != nullptr ? type->text : name);
+  const bool names_kind = !history.OfKind(pool.String(noun)).empty();
   absl::flat_hash_map<RecordId, double> votes;
   Vote(history, moment, node, 0, votes);
   const Value key_name = pool.String("key");
@@ -119,9 +125,11 @@ Match Matcher::Find(Pool& pool, const History& history, int moment, Value node,
   const auto consider = [&](const Record* record, double bonus) {
     // A new record gets its key from the very response that shows it.
     const Value key = history.Latest(record->id)[Section::kOwn].Get(key_name);
-    const Agreement agreement = Compare(node, *record, key != nullptr ? key->loose : nullptr);
+    const Agreement agreement = Compare(pool, node, *record, key != nullptr ? key->loose : nullptr);
     const auto vote = votes.find(record->id);
     double score = (vote == votes.end() ? 0 : vote->second) + agreement.score;
+    if (score > 0.1) score += noun.ends_with(record->kind->text) ? 0.45 : names_kind ? -0.6 : 0;
+    if (node->loose == key && node->number >= 100) score += 0.3;
     if (score > 0.1) score += bonus + (ShowsReference(node, *record, history, key_name) ? 1.2 : 0);
     score += (history.At(record->id, moment)->alive ? 0.05 : 0) + 1e-6 * record->id;
     if (score > best.score) best = {record, score, agreement.fields};

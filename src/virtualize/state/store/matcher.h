@@ -22,8 +22,10 @@ class Matcher {
   void Index(Pool& pool, RecordId record, Value value, bool is_key);
 
   // `likely` are versions that win ties: those of the request's subject and of the enclosing node.
+  // So
+  // do records of the kind that the node's `name` suggests.
   Match Find(Pool& pool, const History& history, int moment, Value node,
-             std::span<const Record* const> likely) const;
+             std::span<const Record* const> likely, std::string_view name) const;
 
  private:
   struct Holder {

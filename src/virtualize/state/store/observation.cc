@@ -6,15 +6,17 @@
 
 namespace tracelore::state {
 
-Match Store::Identify(Pool& pool, Value node, const Scene& scene, const Record* enclosing) const {
+Match Store::Identify(Pool& pool, Value node, std::string_view name, const Scene& scene,
+                      const Record* enclosing) const {
   const std::array likely = {enclosing, scene.focus(), scene.Find(pool.String("was"))};
-  return matcher_.Find(pool, history_, scene.moment(), node, likely);
+  return matcher_.Find(pool, history_, scene.moment(), node, likely, name);
 }
 
 void Store::Sight(Pool& pool, Value node, Value place, const Scene& scene, const Record* enclosing,
                   std::vector<Sighting>& sightings) const {
-  const Match match =
-      node->is_object() && !IsCallEnvelope(node) ? Identify(pool, node, scene, enclosing) : Match();
+  const Match match = node->is_object() && !IsCallEnvelope(node)
+                          ? Identify(pool, node, place->text, scene, enclosing)
+                          : Match();
   const bool is_seen =
       match.record != nullptr && (match.direct_fields > 0 || place->text.ends_with('*'));
   if (is_seen) {

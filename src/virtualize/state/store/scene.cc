@@ -90,7 +90,7 @@ Scene Scene::AtElement(Pool& pool, Value element, std::size_t index) const {
     }
   }
   if (!element->is_container())
-    inner.Cast(pool.String("each/record"), store_->Identify(pool, element, *this).record);
+    inner.Cast(pool.String("each/record"), store_->Identify(pool, element, "", *this).record);
   facts.Set(pool.String("self"), element);
   facts.SetIfNew(pool.String("index"), pool.Number(static_cast<double>(index)));
   inner.Cast(pool.String("each"), std::move(facts));

@@ -68,7 +68,8 @@ struct OperationSchema {
   Value label = nullptr;  // A short name, for the facts of records.
   std::vector<Slot> slots;
   std::vector<Birth> births;
-  std::vector<Value> required;  // Fields that every successful request had.
+  std::vector<Value> required;    // Fields that every successful request had.
+  std::vector<Value> parameters;  // The query parameters that were recorded.
   bool only_reads = false;
 
   const Slot* FindSlot(Value place) const {

@@ -45,6 +45,20 @@ bool RepeatsSubject(const Inquiry& inquiry, const Slot& slot) {
          });
 }
 
+// The key that a not-found answer would quote.
+Value UnknownId(const Directory& directory, const Inquiry& inquiry) {
+  Value unknown = nullptr;
+  for (const Reference& reference : inquiry.references) {
+    const RecordId named = directory.Find(reference);
+    if ((named != kNoRecord && directory[named].alive) || reference.slot->is_credential ||
+        reference.slot->is_current())
+      continue;
+    if (NamesId(reference.leaf.place->text)) return reference.leaf.value;
+    if (unknown == nullptr) unknown = reference.leaf.value;
+  }
+  return unknown;
+}
+
 Facts OwnAmounts(const Record& record) {
   Facts fields = record[Section::kSent];
   fields.EraseIf([](const Facts::Fact& fact) { return Contains(fact.name->text, "."); });
@@ -134,6 +148,7 @@ Scene Store::Look(Pool& pool, const Inquiry& inquiry) {
   Facts request = inquiry.facts;
   request.Set(pool.String("moment"), pool.Number(history_.moment() + 1));
   request.Set(pool.String("scope"), inquiry.variables);
+  request.Set(pool.String("unknown_id"), UnknownId(directory_, inquiry));
   scene.Cast(pool.String("request"), std::move(request));
 
   Facts missing;
@@ -161,7 +176,8 @@ Scene Store::Look(Pool& pool, const Inquiry& inquiry) {
     if (slot.is_credential && record != nullptr)
       scene.Cast(pool.String("@me"), history_.At(directory_[record->id].owner, history_.moment()));
   }
-  scene.Cast(pool.String("@twin"), history_.At(directory_.Twin(inquiry), history_.moment()));
+  if (!schema_->operations[inquiry.operation].only_reads)
+    scene.Cast(pool.String("@twin"), history_.At(directory_.Twin(inquiry), history_.moment()));
   return scene;
 }
 
@@ -204,7 +220,10 @@ void Store::Write(Pool& pool, const Inquiry& inquiry, const Change& change) {
       is_new ? Record{.id = change.record, .kind = entry.kind} : history_.Latest(change.record);
   Facts own = record[Section::kOwn];
   const auto set = [&](std::string_view name, Value value) { own.Set(pool.String(name), value); };
-  Facts payload = change.indirect ? Facts() : Payload(pool, inquiry, change);
+  const bool is_login = record.kind->text.starts_with(kLoginKind);
+  Facts payload = change.indirect || (is_login && changes_.size() > 1)
+                      ? Facts()
+                      : Payload(pool, inquiry, change);
   for (const auto& [name, amount] :
        change.accumulates ? Amounts(record[Section::kSent]) : Facts()) {
     if (payload.Get(name) != nullptr) Increase(pool, payload, name, amount->number);
@@ -228,7 +247,7 @@ void Store::Write(Pool& pool, const Inquiry& inquiry, const Change& change) {
     StoreFields(pool, inquiry, change, payload, record, own);
   }
   for (const auto& [name, value] : change.source != kNoRecord ? record[Section::kFirst] : payload) {
-    if (change.type < Type::kUnlinked) matcher_.Index(pool, record.id, value, false);
+    if (change.type < Type::kUnlinked && !is_login) matcher_.Index(pool, record.id, value, false);
   }
 
   Relink(pool, inquiry, change, record);
@@ -241,6 +260,7 @@ void Store::Write(Pool& pool, const Inquiry& inquiry, const Change& change) {
     set("order", pool.Number(record.id));
     set("number", Increase(pool, totals, pool.Dotted(pool.String("made"), record.kind), 1));
     set("created", inquiry.time);
+    set("origin", label);
     set("scope", entry.scope);
     set("address", change.reference != nullptr && change.reference->path != nullptr
                        ? change.reference->path
@@ -348,6 +368,9 @@ void Store::IndexKeys(Pool& pool, Record& record) {
     Facts key;
     key.Set(pool.String("key"), value);
     key.Set(pool.String("key|decoded"), Decoded(pool, value));
+    if (const std::size_t dot = value->text.rfind('.');
+        dot != std::string::npos && value->text.size() - dot < 7)
+      key.Set(pool.String("extension"), pool.String(value->text.substr(dot + 1)));
     record.Merge(Section::kOwn, key);
   }
 }

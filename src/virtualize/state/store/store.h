@@ -40,7 +40,7 @@ class Store {
   bool changed() const { return changed_; }
 
   // The record that `node` shows in the scene.
-  Match Identify(Pool& pool, Value node, const Scene& scene,
+  Match Identify(Pool& pool, Value node, std::string_view name, const Scene& scene,
                  const Record* enclosing = nullptr) const;
   // The record that a field refers to, judging by the field's name. Null if there is none.
   const Record* Referent(Value name, Value value, int moment) const;

@@ -1,4 +1,5 @@
 // An array is a query over records, a map over another array, or a few fixed positions.
+#include <ranges>
 #include "base/text.h"
 #include "virtualize/state/program/interpreter.h"
 #include "virtualize/state/synthesis/query.h"
@@ -13,15 +14,32 @@ constexpr int kMaxNesting = 3;
 constexpr std::size_t kMaxPositions = 40;
 constexpr std::size_t kMaxListedItems = 20'000;
 
+// The record with this key, in a list such as line_ids that is named after its kind.
+const Record* ByKey(const Goal& goal, const Scene& scene, Value key) {
+  Pool& pool = goal.examples.pool();
+  const std::string noun = Referent(goal.name);
+  const Value name = pool.String("key");
+  for (const std::string& kind : {noun, noun.substr(noun.rfind('_') + 1)}) {
+    const std::vector<const Record*> records = scene.RecordsOf({pool.String(kind)});
+    for (const Record* record : records | std::views::reverse | std::views::take(200)) {
+      if ((*record)[Section::kOwn].Get(name) == key->loose) return record;
+    }
+  }
+  return nullptr;
+}
+
 Listed IdentifyItems(const Goal& goal, const RowSet& rows) {
   Listed listed(goal.examples.size());
   std::size_t identified = 0;
   rows.ForEach([&](std::size_t row) {
     const Scene& scene = goal.examples.row(row).scene;
     for (const Value item : goal.values[row]->items) {
-      const Record* record = ++identified > kMaxListedItems
-                                 ? nullptr
-                                 : scene.store().Identify(goal.examples.pool(), item, scene).record;
+      const Record* record =
+          ++identified > kMaxListedItems
+              ? nullptr
+              : scene.store().Identify(goal.examples.pool(), item, goal.name, scene).record;
+      if (record == nullptr && item->is_small_integer() && identified <= kMaxListedItems)
+        record = ByKey(goal, scene, item);
       const auto is_same = [&](const Record* other) {
         return other != nullptr && record != nullptr && other->id == record->id;
       };
@@ -75,6 +93,7 @@ const Input* FindSource(const Goal& goal, const RowSet& rows, bool must_be_asked
         IsOneOf(input.field(), {"scope", "links"}))
       continue;
     if (must_be_asked && input.role() != "request") continue;
+    if (input.role() == "request" && goal.examples.purpose() == Examples::Purpose::kView) continue;
     std::size_t agreeing = 0;
     std::size_t related = 0;
     std::size_t filled = 0;

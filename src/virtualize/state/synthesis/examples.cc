@@ -1,5 +1,6 @@
 #include "virtualize/state/synthesis/examples.h"
 
+#include <absl/container/flat_hash_set.h>
 #include "base/text.h"
 #include "traffic/message/message.h"
 #include "virtualize/state/synthesis/features.h"
@@ -9,6 +10,37 @@ namespace {
 
 // Objects that are keyed by data would otherwise give each example inputs of its own.
 constexpr std::size_t kMaxInputs = 3000;
+
+std::set<std::string> Blamed(const std::vector<Examples::Row>& rows) {
+  std::set<std::string> roles;
+  for (const Examples::Row& row : rows) {
+    for (const Reference& reference : row.step->inquiry.references) {
+      const auto quotes = [&](const Leaf& leaf) {
+        return Contains(leaf.value->text, reference.leaf.value->text);
+      };
+      if (row.step->failed && std::ranges::any_of(row.step->answer, quotes))
+        roles.insert(reference.slot->role->text);
+    }
+  }
+  return roles;
+}
+
+std::string Complaints(const std::vector<Examples::Row>& rows) {
+  std::string words;
+  absl::flat_hash_set<Value> shapes;
+  for (const Examples::Row& row : rows) {
+    if (!row.step->failed || !shapes.insert(row.step->shape).second) continue;
+    for (const Leaf& leaf : row.step->answer) {
+      if (leaf.place->text.starts_with("headers.")) continue;
+      const std::string name = LastName(leaf.place->text);
+      if (!IsOneOf(name,
+                   {"message", "code", "status", "type", "name", "title", "detail", "description"}))
+        words += Normalised(name) + " ";
+      words += Normalised(leaf.value->text.substr(0, 400)) + " ";
+    }
+  }
+  return words;
+}
 
 }  // namespace
 
@@ -21,6 +53,10 @@ std::vector<std::size_t> Thinned(std::size_t count, std::size_t limit) {
 
 Examples::Examples(Corpus& corpus, std::vector<Row> rows, Purpose purpose)
     : corpus_(corpus), rows_(std::move(rows)), purpose_(purpose) {
+  if (purpose == Purpose::kOutcome) {
+    complaints_ = Complaints(rows_);
+    blamed_ = Blamed(rows_);
+  }
   for (std::size_t row = 0; row < size(); ++row) {
     for (const auto& [role, record] : rows_[row].scene.roles()) {
       for (std::size_t i = 0; i < kSectionNames.size(); ++i) {
@@ -31,7 +67,7 @@ Examples::Examples(Corpus& corpus, std::vector<Row> rows, Purpose purpose)
           const bool is_idle = name->text.starts_with("selects.") &&
                                purpose_ != Purpose::kOutcome && !rows_[row].step->failed;
           const bool is_incidental =
-              record->kind != nullptr && record->kind->text == kLoginKind &&
+              record->kind != nullptr && record->kind->text.starts_with(kLoginKind) &&
               record != rows_[row].scene.focus() &&
               (role->text.starts_with("it/")
                    ? name->text != "self"
@@ -75,6 +111,14 @@ void Examples::Complete(std::size_t first_input) {
     Input& input = inputs_[i];
     const Value zero = input.variable.starts_at_zero() ? pool().Number(0) : nullptr;
     input.name = Normalised(LastName(input.field().substr(0, input.field().find('|'))));
+    // A failure tends to name the field that is at fault.
+    if (input.name.size() > 2 && input.variable.section <= Section::kSent &&
+        input.role() == "request" && Contains(input.field(), ".") &&
+        !input.field().starts_with("headers.") && Contains(complaints_, input.name))
+      input.bias = -1.2;
+    if (input.field() == "missing" &&
+        (blamed_.contains(input.role()) || Contains(complaints_, Normalised(input.role()))))
+      input.bias = -0.05;
     input.defined = None();
     for (std::size_t row = 0; row < size(); ++row) {
       Value& cell = input.cells[row];

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "learn/row_set.h"
 #include "virtualize/state/learn/corpus.h"
 
@@ -19,6 +20,7 @@ struct Input {
   RowSet defined;
   std::string name;  // Its last name, normalised.
   Value sample = nullptr;
+  double bias = 0;      // Added to the price of tests on it.
   bool varies = false;  // Among the examples where it is defined.
 
   const std::string& role() const { return variable.role->text; }
@@ -76,6 +78,8 @@ class Examples {
   Corpus& corpus_;
   std::vector<Row> rows_;
   Purpose purpose_;
+  std::set<std::string> blamed_;  // The roles whose keys those failures quote.
+  std::string complaints_;        // The words of the failures among the rows, normalised.
   std::deque<Input> inputs_;
   absl::flat_hash_map<Variable, Input*> by_variable_;
   std::vector<Feature> features_;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "traffic/message/message.h"
 #include "virtualize/state/program/functions.h"
 
 namespace tracelore::state {
@@ -21,22 +22,37 @@ bool IsOwn(const Input& input) {
 bool IsIdentity(const Input& input) {
   return IsOwn(input) && (input.field() == "self" || input.field().starts_with("link"));
 }
+bool SameKind(const Input& a, const Input& b) {
+  const auto kind = [](const Input& input) {
+    const Value identity = input.sample->is_array() ? nullptr : input.sample;
+    return identity != nullptr ? identity->text.substr(0, identity->text.find('#')) : "";
+  };
+  return kind(a).empty() || kind(b).empty() || kind(a) == kind(b);
+}
+
 bool IsMoment(const Input& input) { return IsOwn(input) && input.field().starts_with("did."); }
 
 // Bookkeeping whose value means nothing by itself.
 bool IsOpaque(const Input& input) {
   const std::string& field = input.field();
   if (input.role() == "request")
-    return IsOneOf(field, {"time", "moment", "raw", "scope", "address", "key"});
+    return IsOneOf(field, {"time", "moment", "raw", "scope", "address", "key", "unknown_id"});
   return IsOwn(input) && (IsIdentity(input) || IsMoment(input) || field.starts_with("when.") ||
                           IsOneOf(field, {"order", "touched", "created", "updated", "raw", "scope",
                                           "address", "document"}));
 }
 
+// A number that the store keeps, which equals many things by chance.
+bool IsTally(const Input& input) {
+  const std::string head = input.field().substr(0, input.field().find('.'));
+  return IsOwn(input) && IsOneOf(head, {"count", "sum", "times", "total", "made", "changes",
+                                        "number", "order", "reads", "sequence", "rank", "did"});
+}
+
 double Remoteness(const Input& input) {
   const std::string& role = input.role();
-  double price =
-      0.004 * static_cast<double>(input.field().size()) + (Contains(input.field(), "|") ? 0.3 : 0);
+  double price = input.bias + 0.004 * static_cast<double>(input.field().size()) +
+                 (Contains(input.field(), "|") ? 0.3 : 0);
   if (role == "request")
     return price +
            (input.field().starts_with("headers.") && !input.field().starts_with("headers.if-") ? 0.6
@@ -61,7 +77,7 @@ class FeatureSource {
                        : IsMoment(input)     ? 1
                                              : 2) +
                       base;
-    if (field == "missing" && IsOwn(input)) presence = input.role() == "it" ? 0 : 0.1;
+    if (field == "missing" && IsOwn(input)) presence = input.role() == "it" ? 0 : 0.1 + input.bias;
     if (field == "lacks") presence = 0.9;
     // What has been looked at does not change what a service does.
     if (input.variable.section >= Section::kAnswered || field.starts_with("last.")) presence += 3;
@@ -135,18 +151,25 @@ class FeatureSource {
     std::set<Value, BySerial> words;
     input.defined.ForEach([&](std::size_t row) {
       const Value value = input.cells[row];
-      const bool is_word = IsOwn(input) || !examples_.corpus().IsRare(value) ||
-                           (!value->has_digit && value->text.size() < 20) || value->text == "0";
+      const bool is_key = input.field().starts_with("key") || NamesId(input.field());
+      if (IsReference(input) && input.role() == "request" && examples_.size() < 30) return;
+      const bool is_word =
+          !examples_.corpus().IsRare(value) || value->text == "0" ||
+          (!is_key && (IsOwn(input) || (!value->has_digit && value->text.size() < 20)));
       if (words.size() <= kMaxWords && !value->is_container() && value->text.size() < 60 && is_word)
         words.insert(value);
     });
     if (words.size() > kMaxWords) return;
-    const bool is_label = IsOneOf(input.field(), {"operation", "last", "kind", "lacks"});
+    const bool is_label = IsOneOf(input.field(), {"operation", "last", "origin", "kind", "lacks"});
+    const bool is_choice =
+        examples_.purpose() != Examples::Purpose::kOutcome &&
+        (input.field() == "key" || input.variable.section == Section::kSent || IsAsked(input));
     for (const Value word : words) {
       const double price = is_label                          ? (input.field() == "kind" ? 1 : 2.4)
                            : word->kind == Tree::Kind::kBool ? 2
                            : !word->has_number()             ? 2.6
                            : word->number == 0               ? 2.5
+                           : is_choice                       ? 3.4
                                                              : 5;
       offer_(Where(input, [&](Value v) { return v->loose == word->loose; }), price + base, [&] {
         return Call("==", {Read(input.variable), Constant(word)});
@@ -208,11 +231,30 @@ class FeatureSource {
   // Whether it makes sense to compare the two at all.
   static bool Comparable(const Input& a, const Input& b) {
     if (IsIdentity(a) || IsIdentity(b))
-      return IsIdentity(a) && IsIdentity(b) && a.role() != b.role();
+      return IsIdentity(a) && IsIdentity(b) && a.role() != b.role() && SameKind(a, b);
     if (IsAsked(a) || IsAsked(b)) return true;
     return a.role() != b.role() && a.role() != "out" && b.role() != "out" && a.role() != "was" &&
            b.role() != "was" && a.variable.section <= Section::kSent &&
            b.variable.section <= Section::kSent && !IsMoment(a) && !IsMoment(b);
+  }
+
+  bool IsReference(const Input& input) const {
+    return examples_.corpus().program.schema.references.contains(
+        pool_.String(LastName(input.field())));
+  }
+
+  static bool MayEqual(const Input& a, const Input& b) {
+    if (a.field() == "moment" || b.field() == "moment")
+      return a.field() == "touched" || b.field() == "touched";
+    return !IsTally(a) && !IsTally(b);
+  }
+
+  // That a request changes a field is seldom why it fails.
+  bool IsMereChange(const Input& a, const Input& b) const {
+    return examples_.purpose() == Examples::Purpose::kOutcome && a.name == b.name &&
+           !NamesKey(a.field()) &&
+           !HasWord(a.field(), {"rev", "revision", "version", "etag", "match", "password", "secret",
+                                "state", "status"});
   }
 
   double PairPrice(const Input& a, const Input& b) const {
@@ -247,7 +289,8 @@ class FeatureSource {
                                  holders[i].first->text == "true" ||
                                  holders[i].first->text == "false";
           if (is_slight && !IsAsked(a) && !IsAsked(b)) continue;
-          if (Comparable(a, b)) pairs.emplace(holders[i].second, holders[j].second);
+          if (Comparable(a, b) && MayEqual(a, b))
+            pairs.emplace(holders[i].second, holders[j].second);
         }
       }
     }
@@ -256,8 +299,9 @@ class FeatureSource {
       const Input& b = *inputs[j];
       const bool by_chance = a.sample->is_small_integer() && !Akin(a.name, b.name) &&
                              a.field() != "moment" && b.field() != "moment";
-      const double price = IsIdentity(a) ? 0.8 + 0.2 * (Remoteness(a) + Remoteness(b))
-                                         : 2.2 + PairPrice(a, b) + (by_chance ? 2 : 0);
+      const double price = IsIdentity(a)
+                               ? 0.8 + 0.2 * (Remoteness(a) + Remoteness(b))
+                               : 2.2 + PairPrice(a, b) + (by_chance || IsMereChange(a, b) ? 2 : 0);
       Relate("==", a, b, price);
       if (IsAsked(a) || IsAsked(b)) Relate("!=", a, b, price + 0.05);
     }
@@ -274,7 +318,7 @@ class FeatureSource {
       } else if (IsMoment(*input)) {
         if (input->role() == "it") moments.push_back(input);
       } else if (input->sample->has_number() && !IsOpaque(*input) && !NamesId(input->field()) &&
-                 input->field() != "key") {
+                 input->field() != "key" && !IsReference(*input)) {
         numbers.push_back(input);
       }
     }
@@ -302,6 +346,12 @@ class FeatureSource {
     if (!with_now && (IsOpaque(a) || IsOpaque(b) || !Comparable(a, b) ||
                       (!IsAsked(a) && !IsAsked(b) && (IsOwn(a) && IsOwn(b)))))
       return;
+    // Of the tallies, only an amount or a number of records is ever a limit.
+    const auto is_limit = [](const Input& input) {
+      return !IsTally(input) || input.field().starts_with("sum.") ||
+             input.field().starts_with("count.") || input.field().starts_with("total.");
+    };
+    if (!is_limit(a) || !is_limit(b)) return;
     const bool is_bound = HasWord(a.field(), {"lte", "gte", "lt", "gt", "max", "min", "since",
                                               "from", "to", "after", "before", "start", "end"});
     const double price = (with_now   ? 2

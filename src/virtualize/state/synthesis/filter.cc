@@ -38,7 +38,11 @@ class FilterSearch {
       group.push_back(feature);
       group.push_back(Negated(feature, all));
     }
-    std::ranges::stable_sort(guards_, {}, &Feature::price);
+    std::ranges::stable_sort(guards_, {}, [](const Feature& guard) {
+      return guard.price +
+             (Mentions(guard.expr, [](const std::string& role) { return role != "request"; }) ? 1.5
+                                                                                              : 0);
+    });
     if (guards_.size() > kMaxGuards) guards_.resize(kMaxGuards);
     literals_.push_back({Constant(pairs.pool().Bool(false)), pairs.None(), 1});
   }

@@ -10,8 +10,9 @@ namespace tracelore::state {
 namespace {
 
 // Later ones see what earlier ones left open.
-constexpr std::array<Proposer, 5> kProposers = {ProposeTimes, ProposeTransforms, ProposeArithmetic,
-                                                ProposeTemplates, ProposeFresh};
+constexpr std::array<Proposer, 6> kProposers = {ProposeTimes,      ProposeTransforms,
+                                                ProposeArithmetic, ProposeTemplates,
+                                                ProposeLookups,    ProposeFresh};
 
 constexpr std::size_t kMaxConstants = 16;
 constexpr std::size_t kMaxCopies = 40;
@@ -35,9 +36,9 @@ double OwnNamePrice(const Input& input, const Goal& goal) {
   if (field.starts_with("key")) return NamesKey(goal.name) || goal.name.empty() ? -0.2 : 0.3;
   if (IsOneOf(field, {"address", "raw", "document"})) return 0;
   if (field == "writes")
-    return HasWord(goal.name, {"version", "rev", "revision", "generation"}) || goal.name.empty()
-               ? -0.2
-               : 0.5;
+    return HasWord(goal.name, {"version", "rev", "revision", "generation"}) ? -0.2
+           : goal.name.empty()                                              ? 0.05
+                                                                            : 0.5;
   if (field.starts_with("count.") || field.starts_with("sum.") || field.starts_with("pooled.")) {
     const bool is_count = HasWord(goal.name, {"count", "total", "num", "size"});
     return (Akin(Normalised(Referent(field.substr(0, field.find(':')))), wanted) ? -0.2
@@ -50,7 +51,8 @@ double OwnNamePrice(const Input& input, const Goal& goal) {
   if (field == "reads") return 2.2;
   if (input.role() == "effect")
     return HasWord(goal.name, {"deleted", "affected", "count", "updated", "removed"}) ? 0 : 1.2;
-  if (IsOneOf(field, {"order", "touched", "self", "last"}) || field.starts_with("did.")) return 4;
+  if (IsOneOf(field, {"order", "touched", "self", "last", "origin"}) || field.starts_with("did."))
+    return 4;
   return input.name == wanted ? 0 : kOtherName;
 }
 
@@ -80,7 +82,9 @@ void ProposeConstants(const Goal& goal, std::vector<Candidate>& candidates) {
   for (const auto& [value, rows] : ranked) {
     const Step& first = *goal.examples.row(rows.ToVector().front()).step;
     const Step& last = *goal.examples.row(rows.ToVector().back()).step;
-    const bool is_now = std::abs(value->time - first.inquiry.time->number) < 5;
+    const double ahead = value->time - first.inquiry.time->number;
+    const bool is_now =
+        std::abs(ahead) < 5 || (ahead > 0 && ahead < 4e7 && NamesDeadline(goal.name));
     const bool recurs =
         first.session != last.session || (!goal.name.empty() && !corpus.IsRare(value));
     const bool is_data = !recurs && (corpus.IsToken(value) || rows_of.size() > kMaxConstants);
@@ -122,12 +126,25 @@ void ProposeCopies(const Goal& goal, std::vector<Candidate>& candidates) {
     Candidate copy{goal.Typed(Read(input.variable), input.cells[*first], example),
                    std::exchange(cover, goal.examples.None()), Price(input, goal), input.defined};
     if (!copy.expr.is_variable()) copy.price += 0.05;
+    // That a rare value came from the client is plain, whatever the names.
+    const bool is_sent =
+        input.variable.section == Section::kSent || (input.role() == "request" && copy.price < 3);
+    if (is_sent && copy.price > kCheap && goal.examples.corpus().IsToken(example) &&
+        !goal.name.empty())
+      copy.price = kCheap + 0.03 * copy.price;
     // What was shown may be out of date, unless nothing can change it.
     const bool is_remembered =
         input.variable.section >= Section::kShown ||
         (input.variable.section == Section::kAnswered && example->is_container());
     if (is_remembered && !IsMadeUp(goal, example)) copy.price += 1.5;
-    if (copy.price < kOtherName) copy.cover |= absent - input.defined;
+    // A value that never changes is a constant, though it may also be remembered.
+    const bool is_incidental =
+        input.variable.section >= Section::kAnswered || input.name == "contenttype";
+    if (is_incidental && !input.varies && !goal.examples.corpus().IsRare(example) &&
+        !NamesId(goal.name))
+      copy.price += 1;
+    if (Price(input, goal) < kOtherName && copy.price < kOtherName)
+      copy.cover |= absent - input.defined;
     copies.push_back(std::move(copy));
   }
   std::ranges::stable_sort(copies, {}, [&](const Candidate& copy) {
@@ -186,6 +203,10 @@ double Price(const Input& input, const Goal& goal) {
 
   if (role == "request") {
     if (IsOneOf(field, {"moment", "time"})) return 9;
+    // A record looks the same in any operation, and what a write sent it holds itself.
+    const bool is_body = Contains(field, ".") &&
+                         !IsOneOf(field.substr(0, field.find('.')), {"query", "path", "headers"});
+    if (goal.examples.purpose() == Examples::Purpose::kView && is_body) price += 3;
     price += (goal.examples.purpose() == Examples::Purpose::kView ? 1.1 : 0.25) +
              (field.starts_with("headers.") ? 0.3 : 0);
     if (IsOneOf(field, {"key", "address", "raw"})) name_price = std::min(name_price, 0.2) - 0.05;

@@ -37,10 +37,13 @@ void ProposeTransforms(const Goal& goal, const RowSet& open, std::vector<Candida
 void ProposeTimes(const Goal& goal, const RowSet& open, std::vector<Candidate>& candidates);
 void ProposeArithmetic(const Goal& goal, const RowSet& open, std::vector<Candidate>& candidates);
 void ProposeTemplates(const Goal& goal, const RowSet& open, std::vector<Candidate>& candidates);
+void ProposeLookups(const Goal& goal, const RowSet& open, std::vector<Candidate>& candidates);
 void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& candidates);
 
 // Constants, copies, and whatever the proposers add. There is at least one.
 std::vector<Candidate> Propose(const Goal& goal);
+
+bool NamesDeadline(std::string_view name);
 
 // Up to `count` of the rows, evenly spaced.
 std::vector<std::size_t> SampleOf(const RowSet& rows, std::size_t count);

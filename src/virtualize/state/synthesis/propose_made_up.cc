@@ -30,6 +30,7 @@ double ClockPrice(const Input& input, const Goal& goal) {
   const std::string& field = input.field();
   double price = field == "time"                                   ? 1.25
                  : field == (wants_update ? "updated" : "created") ? 0.5
+                 : field == "when.any"                             ? 1.12
                  : field.starts_with("when.")                      ? 1.15
                                                                    : 1.1;
   // As closed_at goes with an operation called close.
@@ -93,9 +94,7 @@ class TimeProposer {
     if (std::abs(gap) < 2 * kClockSlack || (clock.role() != "it" && clock.role() != "request"))
       return;
 
-    const bool is_deadline = HasWord(goal_.name, {"expires", "expiry", "expiration", "exp", "until",
-                                                  "deadline", "due"}) ||
-                             goal_.name.empty();
+    const bool is_deadline = NamesDeadline(goal_.name) || goal_.name.empty();
     const RowSet later =
         OnTheClock(goal_, rows, clock, [&](std::size_t) { return RoundOffset(gap); });
     if (2 * later.Count() > rows.Count() && (is_deadline || std::fmod(RoundOffset(gap), 60) == 0)) {
@@ -174,7 +173,8 @@ std::string Pattern(const std::set<std::string>& examples) {
     const bool shared = std::ranges::all_of(examples, [&](const std::string& other) {
       return i < other.size() && other[i] == like[i];
     });
-    const bool is_mark = !absl::ascii_isalnum(like[i]) && like[i] != '+' && like[i] != '/';
+    const bool is_mark = !absl::ascii_isalnum(like[i]) &&
+                         (examples.size() > 1 || (like[i] != '+' && like[i] != '/'));
     fixed[i] =
         shared && (is_mark || i < word.size() || (examples.size() > 3 && (i == 0 || fixed[i - 1])));
   }
@@ -198,6 +198,11 @@ std::string Pattern(const std::set<std::string>& examples) {
 }
 
 }  // namespace
+
+bool NamesDeadline(std::string_view name) {
+  return HasWord(name,
+                 {"expires", "expire", "expiry", "expiration", "exp", "until", "deadline", "due"});
+}
 
 void ProposeTimes(const Goal& goal, const RowSet& /*open*/, std::vector<Candidate>& candidates) {
   RowSet rows = goal.examples.None();
@@ -241,7 +246,8 @@ void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& 
     if (is_known || value->has_time()) return;
     if (IsDigits(value->text) && value->text.size() < 20 && value->text[0] != '0' &&
         ParseInteger(value->text) &&
-        (is_id || value->text.size() > 9 ||
+        ((is_id && (value->is_small_integer() || corpus.IsRare(value))) ||
+         (value->text.size() > 9 && corpus.IsRare(value)) ||
          (counter != nullptr && counter->cells[row] == nullptr && value->number > 9))) {
       numbers.Add(row);
       if (largest == nullptr || value->number > largest->number) largest = value;

@@ -18,6 +18,7 @@ struct Term {
   Expr expr;
   std::vector<double> probes;  // Its value in each probe row; NaN where it has none.
   double price = 0;
+  std::size_t hits = 0;     // The probes in which it alone is right.
   bool is_quantity = true;  // Not an id or a position, which can only be counted on.
 };
 
@@ -36,7 +37,9 @@ class ArithmeticSearch {
       : goal_(goal), rows_(rows), pool_(goal.examples.pool()) {
     // Rows with different values tell more.
     absl::flat_hash_set<Value> seen;
-    for (const std::size_t row : SampleOf(open, 200)) {
+    std::vector<std::size_t> spread = SampleOf(open, kProbeRows);
+    std::ranges::copy(SampleOf(open, 200), std::back_inserter(spread));
+    for (const std::size_t row : spread) {
       if (probes_.size() < kProbeRows && seen.insert(goal.values[row]).second)
         probes_.push_back(row);
     }
@@ -68,7 +71,7 @@ class ArithmeticSearch {
       }
     }
     std::ranges::stable_sort(found_, {}, [](const Found& found) {
-      return found.price - static_cast<double>(found.hits);
+      return 1.6 * found.price - static_cast<double>(found.hits);
     });
     std::size_t kept = 0;
     for (const Found& found : std::span(found_).first(std::min(found_.size(), 4 * kMaxKept))) {
@@ -88,10 +91,11 @@ class ArithmeticSearch {
   };
 
   void AddTerm(Expr expr, double price, bool is_quantity) {
-    Term term{std::move(expr), {}, price, is_quantity};
+    Term term{std::move(expr), {}, price, 0, is_quantity};
     for (const std::size_t row : probes_) {
       const Value value = goal_.examples.Compute(term.expr, row);
       term.probes.push_back(value != nullptr && !value->has_time() ? value->number : NAN);
+      term.hits += std::abs(term.probes.back() - goal_.values[row]->number) <= kSlack ? 1 : 0;
     }
     if (std::ranges::any_of(term.probes, [](double n) { return !std::isnan(n); }))
       terms_.push_back(std::move(term));
@@ -101,7 +105,8 @@ class ArithmeticSearch {
     const std::string& field = input.field();
     // A result is not named like its terms. They are most often shown beside it.
     const bool is_field = input.variable.section == Section::kSent ||
-                          (input.role() == "request" && Contains(field, "."));
+                          (input.role() == "request" && Contains(field, ".") &&
+                           goal_.examples.purpose() != Examples::Purpose::kView);
     const double price = std::min(
         Price(input, goal_),
         input.role() == "out" ? 1 + 0.001 * static_cast<double>(field.size()) +
@@ -152,7 +157,7 @@ class ArithmeticSearch {
       hits += is_hit ? 1 : 0;
       nonzero_hits += is_hit && wanted_[i] != 0 ? 1 : 0;
     }
-    const bool is_kept = nonzero_hits > 0 &&
+    const bool is_kept = nonzero_hits > 0 && hits > hits_to_beat_ &&
                          (3 * hits >= probes_.size() + (price > 2.5 ? probes_.size() / 2 : 0) ||
                           (hits == defined && price < 2)) &&
                          found_.size() < 2000;
@@ -243,6 +248,7 @@ class ArithmeticSearch {
         std::ranges::all_of(b.probes, [](double n) { return n == 0 || std::isnan(n); }) ||
         std::ranges::all_of(a.probes, [](double n) { return n == 0 || std::isnan(n); });
     if (is_idle) return;
+    hits_to_beat_ = std::max(a.hits, b.hits);
     Consider([&](std::size_t i) { return a.probes[i] - b.probes[i]; }, kSlack, price, call("-"));
     Consider([&](std::size_t i) { return std::ceil(a.probes[i] / b.probes[i]); }, kSlack,
              price + (HasWord(goal_.name, {"pages", "page"}) ? -0.5 : 3),
@@ -256,6 +262,7 @@ class ArithmeticSearch {
     if (second >= kMaxTriple || distinct_ < 4) return;
     for (const Term& c : std::span(terms_).first(std::min(terms_.size(), kMaxTerms))) {
       if (&c == &a || &c == &b) continue;
+      hits_to_beat_ = std::max({a.hits, b.hits, c.hits});
       const double dearer = price + 0.6 + 0.35 * c.price;
       for (const int sign : {1, -1}) {
         const char* name = sign > 0 ? "+" : "-";
@@ -280,7 +287,8 @@ class ArithmeticSearch {
 
   // As the service writes its numbers: as they fall, rounded, or as text with fixed decimals.
   Candidate Spelled(const Found& found) const {
-    const Value example = goal_.values[probes_.front()];
+    const Value example = goal_.values[*std::ranges::max_element(
+        probes_, {}, [&](std::size_t row) { return goal_.values[row]->text.size(); })];
     const std::size_t point = example->text.find('.');
     const Expr two = Constant(pool_.Number(2));
     if (example->is_string() && point != std::string::npos) {
@@ -302,6 +310,7 @@ class ArithmeticSearch {
   Pool& pool_;
   std::vector<std::size_t> probes_;
   std::size_t distinct_ = 0;
+  std::size_t hits_to_beat_ = 0;  // A formula must do better than any of its terms.
   std::vector<double> wanted_;
   std::vector<Term> terms_;
   std::vector<Found> found_;

@@ -216,9 +216,12 @@ void ProposeTransforms(const Goal& goal, const RowSet& open, std::vector<Candida
         tried.push_back(call);
         const bool by_chance =
             target->has_number() && !HasWord(goal.name, {"size", "length", "bytes"});
-        const double price = std::min(Price(input, goal), 1.2) + (by_chance             ? 2
-                                                                  : call.Calls("slice") ? 0.5
-                                                                                        : 0.3);
+        const double price = std::min(Price(input, goal), 1.2) +
+                             (Contains(input.field(), "content-type") ? 1 : 0) +
+                             (by_chance              ? 2
+                              : call.Calls("slice")  ? 0.5
+                              : call.Calls("length") ? 0.2
+                                                     : 0.3);
         Candidate candidate = goal.Try(goal.Typed(call, made, target), price);
         if (!target->has_number() ||
             2 * candidate.cover.Count() > (candidate.defined & goal.rows).Count())

@@ -101,7 +101,10 @@ class QuerySearch {
                                                       "max", "top", "first", "take", "count"});
       const bool names_start =
           HasWord(input.field(), {"offset", "skip", "start", "page", "from"}) && !names_size;
-      if (bounds && (is_reached || names_size) && !names_start) sizes_.push_back(&input);
+      if (bounds &&
+          (names_size || (is_reached && (input.name == "params" || rows_.Count() > 30))) &&
+          !names_start)
+        sizes_.push_back(&input);
       if (names_start || (input.name == "params" && (sizes_.empty() || sizes_.back() != &input)))
         starts_.push_back(&input);
     }

@@ -29,6 +29,17 @@ RowSet Where(const Goal& goal, const RowSet& rows, Test test) {
   return chosen;
 }
 
+// Tests that always send the same name get the same name back.
+bool RepeatsSent(const Record& record, Pool& pool, Value name, Value value) {
+  if (!value->is_object())
+    return record[Section::kSent].Get(name) == value && !name->text.starts_with("content-");
+  for (std::size_t i = 0; i < value->keys.size(); ++i) {
+    if (RepeatsSent(record, pool, WithoutPrefix(pool, value->keys[i]), value->items[i]))
+      return true;
+  }
+  return false;
+}
+
 bool IsConstant(const Goal& goal) {
   const std::vector<std::uint32_t> rows = goal.rows.ToVector();
   const Value first = goal.values[rows.front()];
@@ -37,6 +48,11 @@ bool IsConstant(const Goal& goal) {
     if (goal.values[row] != first) return false;
     if (sessions.size() < 8) sessions.insert(goal.examples.row(row).step->session);
   }
+  Pool& pool = goal.examples.pool();
+  const Record* focus = goal.examples.row(rows.front()).scene.focus();
+  if (first != nullptr && focus != nullptr &&
+      RepeatsSent(*focus, pool, pool.String(goal.name), first))
+    return false;
   return first == nullptr ||
          (rows.size() >= kEnoughForConstant && sessions.size() >= 8 && !first->has_time() &&
           goal.name != "location" && !goal.is_key && !NamesId(goal.name));
@@ -298,9 +314,10 @@ NodePtr Synthesis::LearnObject(const Goal& goal, const RowSet& rows, const Posit
       const bool is_data =
           key->is_small_integer() || key->looks_generated ||
           (corpus_.IsToken(key) &&
-           (corpus_.sessions.size() > 1 ||
-            examples.row(row).scene.store().Identify(pool, key, examples.row(row).scene).record !=
-                nullptr));
+           (corpus_.sessions.size() > 1 || examples.row(row)
+                                                   .scene.store()
+                                                   .Identify(pool, key, "", examples.row(row).scene)
+                                                   .record != nullptr));
       ++names;
       data_names += is_data ? 1 : 0;
     }

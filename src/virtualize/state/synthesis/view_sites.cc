@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/text.h"
 #include "virtualize/state/learn/seeds.h"
 #include "virtualize/state/program/interpreter.h"
 
@@ -25,14 +26,15 @@ struct Site {
 };
 
 // As opposed to what the service adds to every answer.
-bool ShowsOwnValue(const Corpus& corpus, const Store::Sighting& sighting) {
+bool ShowsOwnValue(Corpus& corpus, const Store::Sighting& sighting) {
   const Record& record = *sighting.match.record;
   for (std::size_t i = 0; i < sighting.node->keys.size(); ++i) {
     const Value value = sighting.node->items[i];
     const auto is_held = [&](const Facts::Fact& fact) {
       return fact.name->text == "key" && fact.value == value->loose;
     };
-    if (corpus.IsToken(value) || record[Section::kSent].Get(sighting.node->keys[i]) != nullptr ||
+    if (corpus.IsToken(value) ||
+        record[Section::kSent].Get(WithoutPrefix(corpus.pool, sighting.node->keys[i])) != nullptr ||
         std::ranges::any_of(record[Section::kOwn], is_held))
       return true;
   }
@@ -40,7 +42,7 @@ bool ShowsOwnValue(const Corpus& corpus, const Store::Sighting& sighting) {
 }
 
 // An envelope shares values with the record inside it, but is not its view.
-bool IsTelling(const Corpus& corpus, const Step& step, const Store::Sighting& sighting) {
+bool IsTelling(Corpus& corpus, const Step& step, const Store::Sighting& sighting) {
   if (!ShowsOwnValue(corpus, sighting)) return false;
   const int fields = sighting.match.direct_fields;
   const bool is_small = sighting.node->keys.size() <= 3 || step.selects_fields;
@@ -49,6 +51,16 @@ bool IsTelling(const Corpus& corpus, const Step& step, const Store::Sighting& si
            return inner.repeats_enclosing && inner.match.record->id == sighting.match.record->id &&
                   inner.match.direct_fields > fields &&
                   inner.place->text.starts_with(sighting.place->text + ".");
+         });
+}
+
+// Such as an amount with its currency, inside the object that shows the record.
+bool IsPartOfView(const Step& step, const Store::Sighting& sighting) {
+  return sighting.repeats_enclosing &&
+         std::ranges::any_of(step.sightings, [&](const Store::Sighting& outer) {
+           return outer.match.record->id == sighting.match.record->id &&
+                  outer.match.direct_fields > sighting.match.direct_fields &&
+                  sighting.place->text.starts_with(outer.place->text + ".");
          });
 }
 
@@ -61,8 +73,10 @@ void FindProjection(Site& site) {
       const auto is_member = [&](const std::string& member) {
         return site.showings[i].node->Member(member) != nullptr;
       };
-      if (wanted.size() > 1 && std::ranges::all_of(wanted, is_member) &&
-          !name->text.ends_with("|parts"))
+      if (wanted.size() > 1 &&
+          std::ranges::all_of(
+              wanted, [&](const std::string& w) { return is_member(w) || Contains(w, "."); }) &&
+          std::ranges::any_of(wanted, is_member) && !name->text.ends_with("|parts"))
         candidates.insert(name);
     }
   }
@@ -99,6 +113,7 @@ ViewSites FindViewSites(Corpus& corpus) {
   for (const std::vector<Step>& steps : corpus.sessions) {
     for (const Step& step : steps) {
       for (const Store::Sighting& sighting : step.sightings) {
+        if (IsPartOfView(step, sighting)) continue;
         const Record* record = sighting.match.record;
         Site& site =
             by_place[{step.inquiry.operation, sighting.place->serial, record->kind->serial}];

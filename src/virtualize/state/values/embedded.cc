@@ -22,15 +22,18 @@ std::optional<Tree> NamedLines(const std::string& text) {
   return fields.size() > 2 ? std::optional(FieldsToTree(fields)) : std::nullopt;
 }
 
-void Expose(Tree& tree) {
-  for (Tree& item : tree.items()) Expose(item);
+// With `exact`, only what can be written back as it was.
+void Expose(Tree& tree, bool exact) {
+  for (std::size_t i = 0; i < tree.size(); ++i)
+    Expose(tree.items()[i],
+           exact && !(tree.is_object() && IsOneOf(tree.keys()[i], {"query", "form"})));
   if (!tree.is_string()) return;
   if (std::optional<Tree> lines = NamedLines(tree.text())) {
     tree = std::move(*lines);
   } else if (tree.text().starts_with("{\"") || tree.text().starts_with("[\"") ||
              tree.text().starts_with("[{")) {
-    if (const std::optional<Tree> json = ParseJson(tree.text()))
-      tree = Tree::Object({{"#json", *json}});
+    const std::optional<Tree> json = ParseJson(tree.text());
+    if (json && (!exact || ToJson(*json) == tree.text())) tree = Tree::Object({{"#json", *json}});
   }
 }
 
@@ -71,7 +74,7 @@ void ExposeEmbedded(Tree& message) {
     for (const std::string& key : message.keys()) whole.Add(key, message[key]);
     message = std::move(whole);
   }
-  Expose(message);
+  Expose(message, /*exact=*/true);
   Tree* headers = message.Find("headers");
   for (std::size_t i = 0; headers != nullptr && i < headers->size(); ++i) {
     const bool sets = headers->keys()[i].starts_with("set-cookie");

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include <re2/re2.h>
 #include "base/text.h"
 #include "traffic/message/message.h"
 
@@ -28,16 +29,22 @@ void Collect(Pool& pool, const Leaf& at, std::vector<Leaf>& leaves) {
 
 Value Index(Pool& pool, std::size_t index) { return pool.String(std::to_string(index)); }
 
-Value WithoutPrefix(Pool& pool, Value key) {
-  const std::size_t mark = key->text.find_last_of(":@");
-  return mark == std::string::npos || mark + 1 == key->text.size()
-             ? key
-             : pool.String(key->text.substr(mark + 1));
-}
-
 bool IsIdWord(const std::string& word) {
   return IsOneOf(word,
                  {"id", "ids", "uuid", "guid", "uid", "gid", "pk", "number", "index", "no", "nr"});
+}
+
+// The words of the last name, with "pageid" as two.
+std::vector<std::string> NameWords(std::string_view path) {
+  static const RE2 word(
+      R"(.*(valid|paid|laid|said|oid|grid|brid|fluid|quid|solid|rapid|acid|vivid|humid|amid|uid|maid|braid|rigid|forbid))");
+  std::vector<std::string> words = Words(LastName(path));
+  if (!words.empty() && words.back().size() > 4 && words.back().ends_with("id") &&
+      !RE2::FullMatch(words.back(), word)) {
+    words.back().resize(words.back().size() - 2);
+    words.emplace_back("id");
+  }
+  return words;
 }
 
 class ShortNamer {
@@ -132,6 +139,13 @@ Facts ByShortName(Pool& pool, Value value, bool enter_arrays) {
   return value == nullptr ? Facts() : ShortNamer(pool, enter_arrays).Name(value);
 }
 
+Value WithoutPrefix(Pool& pool, Value key) {
+  const std::size_t mark = key->text.find_last_of(":@");
+  return mark == std::string::npos || mark + 1 == key->text.size()
+             ? key
+             : pool.String(key->text.substr(mark + 1));
+}
+
 bool IsCallEnvelope(Value object) {
   return object->keys.size() <= 4 && object->Member("result") != nullptr &&
          (object->Member("jsonrpc") != nullptr || object->Member("id") != nullptr);
@@ -139,20 +153,28 @@ bool IsCallEnvelope(Value object) {
 
 Value Unwrapped(Value value) {
   if (value != nullptr && IsCallEnvelope(value)) value = value->Member("result");
-  while (value != nullptr && value->keys.size() == 1 && value->items[0]->is_object())
-    value = value->items[0];
+  while (value != nullptr && value->is_object()) {
+    const auto is_content = [](Value key) {
+      return !key->text.starts_with("@xmlns") && !key->text.ends_with("Header");
+    };
+    const auto content = std::ranges::find_if(value->keys, is_content);
+    if (std::ranges::count_if(value->keys, is_content) != 1 ||
+        !value->items[content - value->keys.begin()]->is_object())
+      break;
+    value = value->items[content - value->keys.begin()];
+  }
   return value;
 }
 
 std::string Normalised(std::string_view name) { return Join(Words(name), ""); }
 
 bool NamesId(std::string_view path) {
-  const std::vector<std::string> words = Words(LastName(path));
+  const std::vector<std::string> words = NameWords(path);
   return !words.empty() && IsIdWord(words.back());
 }
 
 bool NamesKey(std::string_view path) {
-  const std::vector<std::string> words = Words(LastName(path));
+  const std::vector<std::string> words = NameWords(path);
   return !words.empty() && (IsIdWord(words.back()) ||
                             IsOneOf(words.back(), {"key", "name", "slug", "code", "sku", "username",
                                                    "login", "email", "handle", "ref", "hash",
@@ -160,7 +182,7 @@ bool NamesKey(std::string_view path) {
 }
 
 std::string Referent(std::string_view path) {
-  std::vector<std::string> words = Words(LastName(path));
+  std::vector<std::string> words = NameWords(path);
   if (!words.empty() && IsIdWord(words.back())) words.pop_back();
   std::string noun = Join(words, "_");
   if (noun == "object" && NamesId(path)) return "";

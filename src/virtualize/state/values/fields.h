@@ -29,6 +29,9 @@ void Flatten(Pool& pool, Value value, Value path, int depth, Facts& facts);
 // nearer the root has that name. So the same field has the same name in any envelope.
 Facts ByShortName(Pool& pool, Value value, bool enter_arrays = true);
 
+// A member's name without the prefix of its XML namespace, or the @ of an attribute.
+Value WithoutPrefix(Pool& pool, Value key);
+
 // Whether the object is what JSON-RPC wraps an answer in.
 bool IsCallEnvelope(Value object);
 

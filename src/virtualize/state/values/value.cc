@@ -26,6 +26,7 @@ Value Atom::Member(std::string_view key) const {
 // Words keep to one class of character; random text changes class all the time.
 bool LooksGenerated(std::string_view text) {
   if (text.size() < 8 || text.find_first_of(" \n\t,;<>{}@") != std::string_view::npos) return false;
+  const bool has_digit = std::ranges::any_of(text, absl::ascii_isdigit);
   std::size_t changes = 0;
   std::size_t hex_run = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -33,9 +34,10 @@ bool LooksGenerated(std::string_view text) {
     if (hex_run >= 12) return true;
     const int own = CharacterClass(text[i]);
     const int before = i == 0 ? 3 : CharacterClass(text[i - 1]);
-    if (own != before && own != 3 && before != 3) ++changes;
+    const bool continues_word = !has_digit && before == 2 && own == 1;
+    if (own != before && own != 3 && before != 3 && !continues_word) ++changes;
   }
-  return changes >= 3 && 7 * changes >= 2 * text.size();
+  return changes >= 3 && (has_digit ? 7 : 9) * changes >= 2 * text.size();
 }
 
 Tree ToTree(Value value) {
