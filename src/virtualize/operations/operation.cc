@@ -14,10 +14,16 @@ namespace {
 std::pair<std::string, std::ptrdiff_t> Generality(const Operation& operation) {
   std::string kinds;
   for (const std::string& segment : operation.segments()) {
-    kinds += !segment.starts_with('{') ? '0' : segment.ends_with("*}") ? '2' : '1';
+    kinds += !segment.starts_with('{') ? '0'
+             : segment.ends_with("*}") ? '3'
+             : segment.ends_with('}')  ? '2'
+                                       : '1';
   }
   return {kinds, -std::ssize(operation.qualifiers())};
 }
+
+// What follows the variable in a segment.
+std::string_view Suffix(std::string_view segment) { return segment.substr(segment.find('}') + 1); }
 
 }  // namespace
 
@@ -48,7 +54,7 @@ std::optional<Operation> Operation::FromName(const std::string& name) {
   operation.segments_ = Split(words[1].substr(1), "/");
   operation.decoded_ = PathSegments(words[1]);
   for (const std::string& segment : operation.segments_) {
-    if (segment.starts_with('{') && (segment.size() < 3 || !segment.ends_with('}')))
+    if (segment.starts_with('{') && (segment.find('}') < 2 || !Contains(segment, "}")))
       return std::nullopt;
   }
   for (std::size_t i = 2; i < words.size(); ++i) {
@@ -68,8 +74,11 @@ std::optional<Tree> Operation::MatchPath(const std::vector<std::string>& segment
     return std::nullopt;
   }
   for (std::size_t i = 0; i < segments_.size(); ++i) {
-    if (segments_[i].starts_with('{') ? segments[i].empty() : segments[i] != decoded_[i])
-      return std::nullopt;
+    const std::string_view suffix = Suffix(segments_[i]);
+    const bool fits = segments_[i].starts_with('{')
+                          ? segments[i].size() > suffix.size() && segments[i].ends_with(suffix)
+                          : segments[i] == decoded_[i];
+    if (!fits) return std::nullopt;
   }
   Tree variables = Tree::Object();
   for (std::size_t i = 0; i < segments_.size(); ++i) {
@@ -77,8 +86,8 @@ std::optional<Tree> Operation::MatchPath(const std::vector<std::string>& segment
     const bool is_rest = takes_rest && i + 1 == segments_.size();
     const std::string value =
         is_rest ? Join({segments.begin() + static_cast<std::ptrdiff_t>(i), segments.end()}, "/")
-                : segments[i];
-    variables.Add(segments_[i].substr(1, segments_[i].size() - (is_rest ? 3 : 2)), value);
+                : segments[i].substr(0, segments[i].size() - Suffix(segments_[i]).size());
+    variables.Add(segments_[i].substr(1, segments_[i].find_first_of("*}") - 1), value);
   }
   return variables;
 }

@@ -13,8 +13,10 @@ namespace tracelore {
 
 // One thing that a service does. Its name says everything about it:
 //   GET /carts/{cart}                     a variable segment
-//   PUT /files/{file*} query.tagging      a variable for the rest of the path; a field that is
-//   there POST /rpc json.method=queue.pause     a field with a given value
+//   GET /carts/{cart}.json                one with a suffix
+//   PUT /files/{file*}                    a variable for the rest of the path
+//   PUT /files/{file} query.tagging       a field that is there
+//   POST /rpc json.method=queue.pause     a field with a given value
 class Operation {
  public:
   struct Qualifier {

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "base/text.h"
 #include "traffic/message/message.h"
 #include "virtualize/operations/operation.h"
@@ -34,7 +35,7 @@ bool NamesKey(const std::string& path) {
   const std::vector<std::string> words = Words(LastName(path));
   return !words.empty() &&
          IsOneOf(words.back(), {"id", "uuid", "uid", "key", "name", "slug", "code", "sku",
-                                "username", "login", "handle", "ref"});
+                                "username", "login", "handle", "ref", "identifier"});
 }
 
 std::string Singular(std::string noun) {
@@ -120,6 +121,33 @@ class TemplateFinder {
     return shown_whole;
   }
 
+  // As in /issues/7.json and /jobs/7:cancel, where a key is followed by a format or an action.
+  void TakeSuffixed(std::map<std::string, Group>& by_segment, std::size_t depth,
+                    const std::string& variable) {
+    static const RE2 suffixed(R"((.+)(\.(?:json|xml|csv|ya?ml)|:[a-z][A-Za-z]+))");
+    std::set<std::string> suffixes;
+    for (const bool takes_misses : {false, true}) {
+      std::erase_if(by_segment, [&](const auto& entry) {
+        const auto& [segment, uses] = entry;
+        std::string stem;
+        std::string suffix;
+        if (depth == 0 || !RE2::FullMatch(segment, suffixed, &stem, &suffix) ||
+            named_.contains(segment))
+          return false;
+        const bool is_key = IsDigits(stem) || named_.contains(stem) ||
+                            (takes_misses && suffixes.contains(suffix) && LooksGenerated(stem));
+        const auto ends_here = [&](const Interaction* use) {
+          return use->segments.size() == depth + 1;
+        };
+        if (!is_key || !std::ranges::all_of(uses, ends_here)) return false;
+        suffixes.insert(suffix);
+        Group& group = templates_[variable + suffix];
+        group.insert(group.end(), uses.begin(), uses.end());
+        return true;
+      });
+    }
+  }
+
   void Descend(const Group& group, std::size_t depth, const std::string& prefix,
                const std::string& noun) {
     std::map<std::string, Group> by_segment;
@@ -127,6 +155,9 @@ class TemplateFinder {
       (use->segments.size() == depth ? templates_[prefix] : by_segment[use->segments[depth]])
           .push_back(use);
     }
+    const std::string name =
+        Contains(prefix, "{" + noun + "}") ? fmt::format("{}{}", noun, depth + 1) : noun;
+    TakeSuffixed(by_segment, depth, fmt::format("{}/{{{}}}", prefix, name));
     Group variable;
     const auto absorb = [&](auto is_variable) {
       std::erase_if(by_segment, [&](const auto& entry) {
@@ -158,8 +189,6 @@ class TemplateFinder {
               is_noun && !named_.contains(segment) ? Singular(Join(words, "_")) : noun);
     }
     if (variable.empty()) return;
-    const std::string name =
-        Contains(prefix, "{" + noun + "}") ? fmt::format("{}{}", noun, depth + 1) : noun;
     if (depth >= kMaxDepth || IsOneKey(variable, depth)) {
       templates_[fmt::format("{}/{{{}*}}", prefix, name)] = variable;
     } else {

@@ -197,8 +197,7 @@ std::vector<Effect> EffectOptions::ByMethod(const std::vector<Step*>& steps) con
   const bool names_others = std::ranges::any_of(slots_, [&](const Slot& slot) {
     return !InPath(slot) && !slot.is_credential && BirthRate(slot.place) == 0;
   });
-  const bool is_collection = !is_whole && operation_.segments().back().ends_with('s') &&
-                             steps.front()->inquiry.body != nullptr;
+  const bool is_collection = EndsInPlural(operation_) && steps.front()->inquiry.body != nullptr;
   if (is_collection && !names_others) return {Creation(steps)};
   return {On(is_whole && BirthRate(subject.place) > 0.3 ? Verb::kUpsert : Verb::kUpdate, subject)};
 }
@@ -224,8 +223,7 @@ std::vector<Effect> EffectOptions::ByName(const std::vector<Step*>& steps) const
                    ? Verb::kUpdate
                    : Verb::kReplace,
                *subject)};
-  const bool is_collection =
-      operation_.qualifiers().empty() && operation_.segments().back().ends_with('s');
+  const bool is_collection = operation_.qualifiers().empty() && EndsInPlural(operation_);
   if (issues_key || steps.front()->status == 201 || (intent == Intent::kCreate && brings_subject) ||
       (is_collection && intent == Intent::kUnclear)) {
     return {Creation(steps)};
@@ -274,7 +272,8 @@ bool EffectOptions::MayFollow(const Effect& first, const Effect& second) const {
            (NamesKey(slot->place->text) ||
             std::ranges::count(Nouns(operation_), slot->domain->text) > 0);
   }
-  return second.verb == Verb::kDelete || second.verb == Verb::kUpdate;
+  return second.verb == Verb::kUpdate ||
+         (second.verb == Verb::kDelete && (slot->domain == first.kind || first.deletes()));
 }
 
 std::vector<Effect> EffectOptions::Plausible(const std::vector<Step*>& steps) const {

@@ -7,6 +7,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <utility>
+#include "base/secret_names.h"
 #include "base/text.h"
 #include "traffic/message/message.h"
 #include "virtualize/state/learn/operation_words.h"
@@ -28,6 +29,13 @@ bool LookAlike(Value a, Value b) {
 // Outside a path, these are as often a count or a position.
 bool IsAmount(const Site& site) {
   return !site.in_path() && IsOneOf(LastName(site.place->text), {"number", "index"});
+}
+
+// As tracker.id in an answer is to tracker_id in a request.
+bool IsEmbeddedId(const Site& issuer, const Site& slot) {
+  const std::string& place = issuer.place->text;
+  return !slot.in_path() &&
+         Referent(place.substr(0, place.rfind('.'))) == Referent(slot.place->text);
 }
 
 class Linker {
@@ -112,8 +120,10 @@ class Linker {
         const Value value = leaf.value->loose;
         if (in_response) sites_[site].sample = value;
         if (in_response && leaf.value->is_small_integer()) Issue(step, leaf, site, memory);
-        const bool is_credential =
-            !in_response && leaf.place->text.starts_with("headers.authorization");
+        const bool is_credential = !in_response && leaf.place->text.starts_with("headers.") &&
+                                   (leaf.place->text.starts_with("headers.authorization") ||
+                                    leaf.place->text.starts_with("headers.cookie") ||
+                                    NamesSecret(leaf.place->text.substr(8)));
         const bool is_echo =
             in_response && born.contains(value) && !sites_[*born[value].begin()].in_response;
         if (!is_credential && !is_echo && MayName(value, site) && !memory.arrivals.contains(value))
@@ -212,7 +222,8 @@ class Linker {
     const bool creates = Creates(issuer);
     // A read can only show records that were there before.
     if (!creates &&
-        (!same_name || !Contains(issuer.place->text, "*") || !Referent(issuer.place->text).empty()))
+        (!same_name || (!Contains(issuer.place->text, "*") && !IsEmbeddedId(issuer, slot)) ||
+         !Referent(issuer.place->text).empty()))
       return 0;
     const auto hits = slot.hits.find(issuer_id);
     const double share = (hits == slot.hits.end() ? 0 : hits->second) /

@@ -34,11 +34,14 @@ std::vector<std::string> OwnWords(const Operation& operation) {
       return Words(qualifier.value.value_or(qualifier.steps.back()));
   }
   const std::vector<std::string>& segments = operation.segments();
+  if (const std::size_t colon = segments.back().find("}:"); colon != std::string::npos)
+    return Words(segments.back().substr(colon));
   const auto word = std::find_if(
       segments.rbegin(), segments.rend(),
       [](const std::string& segment) { return !segment.empty() && !segment.starts_with('{'); });
   if (word == segments.rend()) return {};
   std::vector<std::string> words = Words(*word);
+  if (words.size() > 1 && IsOneOf(words.back(), {"json", "xml", "php", "do"})) words.pop_back();
   // As in /lease/grant, where the noun has a segment of its own.
   if (words.size() == 1 && IntentOfWord(words[0]) != Intent::kUnclear &&
       word + 1 != segments.rend()) {
@@ -95,8 +98,14 @@ bool Assigns(const Operation& operation) {
   return HasWord(Join(OwnWords(operation), " "), {"set", "assign", "attach", "apply"});
 }
 
+bool EndsInPlural(const Operation& operation) {
+  const std::vector<std::string> words = OwnWords(operation);
+  return !EndsInVariable(operation) && !words.empty() && words.back().ends_with('s');
+}
+
 bool EndsInVariable(const Operation& operation) {
   const std::vector<std::string>& segments = operation.segments();
+  if (Contains(segments.back(), "}:")) return false;
   return segments[segments.size() - (segments.size() > 1 && segments.back().empty() ? 2 : 1)]
       .starts_with('{');
 }

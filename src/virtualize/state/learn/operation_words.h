@@ -25,6 +25,7 @@ bool SignsIn(const Operation& operation);
 // Whether it gives its noun to some other record, as setCategory does.
 bool Assigns(const Operation& operation);
 
+bool EndsInPlural(const Operation& operation);
 bool EndsInVariable(const Operation& operation);
 
 // "post_cart_items", "queue_pause".

@@ -64,11 +64,7 @@ class SeedFinder {
     for (auto& [where, site] : sites_)
       site.key = OwnKeyField(where.first, places_[where.second], site);
     for (auto& [where, site] : sites_) {
-      for (const auto& [other_place, other] : sites_) {
-        const bool alike = other.key.name != nullptr && site.names.contains(other.key.name) &&
-                           Overlap(site.names, other.names) >= 0.6;
-        if (site.key.name == nullptr && alike) site.key = other.key;
-      }
+      if (site.key.name == nullptr) site.key = BorrowedKeyField(places_[where.second], site);
     }
     for (const std::vector<Step>& steps : corpus_.sessions) Collect(steps);
     Publish();
@@ -109,6 +105,25 @@ class SeedFinder {
     if (dot == std::string::npos || Referent(place->text) == domain->text) return false;
     const auto outer = sites_.find({operation, pool_.String(place->text.substr(0, dot))->serial});
     return outer != sites_.end() && outer->second.names.contains(pool_.String("id"));
+  }
+
+  KeyField BorrowedKeyField(Value place, const ObjectSite& site) const {
+    const std::string noun = Referent(place->text);
+    const Value id = pool_.String("id");
+    for (const auto& [name, domain] : corpus_.program.schema.references) {
+      if (domain->text == noun && NamesId(name->text) && site.names.contains(id) &&
+          site.names.size() > 1)
+        return {domain, id};
+    }
+    // Objects such as {id, name} look alike whatever they show.
+    for (const auto& [where, other] : sites_) {
+      const bool alike = other.key.name != nullptr && site.names.contains(other.key.name) &&
+                         Overlap(site.names, other.names) >= 0.6;
+      if (alike && (site.names.size() > 3 || noun == Referent(places_.at(where.second)->text) ||
+                    IsOneOf(noun, {"json", "data", "item", "result"})))
+        return other.key;
+    }
+    return {};
   }
 
   KeyField OwnKeyField(std::size_t operation, Value place, const ObjectSite& site) const {

@@ -21,7 +21,7 @@ bool IsBare(const std::string& place, bool in_response) {
 std::string PathUpTo(const Operation& operation, std::string_view variable) {
   std::string prefix;
   for (const std::string& segment : operation.segments()) {
-    prefix += "/" + segment;
+    prefix += "/" + (segment.starts_with('{') ? segment.substr(0, segment.find('}') + 1) : segment);
     if (segment.starts_with('{') && segment.substr(1, segment.find_first_of("*}") - 1) == variable)
       break;
   }

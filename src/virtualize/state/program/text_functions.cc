@@ -22,6 +22,9 @@ Value Transformed(Arguments x, Machine& m) {
 }
 
 std::string Upper(std::string_view text) { return absl::AsciiStrToUpper(std::string(text)); }
+std::string Capitalised(std::string_view text) {
+  return Upper(text.substr(0, 1)).append(text.substr(std::min<std::size_t>(1, text.size())));
+}
 std::string Trimmed(std::string_view text) { return std::string(Trim(text)); }
 std::string Unbase64(std::string_view text) { return DecodeBase64(text).value_or(""); }
 
@@ -51,6 +54,10 @@ Value Slice(Arguments x, Machine& m) {
       text.substr(start, x.size() > 2 ? Position(x[2], text.size()) : std::string::npos));
 }
 
+Value Replace(Arguments x, Machine& m) {
+  return x[1]->text.empty() ? x[0] : m.pool.String(ReplaceAll(x[0]->text, x[1]->text, x[2]->text));
+}
+
 Value Before(Arguments x, Machine& m) {
   return m.pool.String(x[0]->text.substr(0, x[0]->text.find(x[1]->text)));
 }
@@ -77,21 +84,33 @@ std::string_view Alphabet(std::string_view name) {
 }
 
 // In the pattern, {ALPHABET:LENGTH} is random, and the rest stands as it is.
-Value Fresh(Arguments x, Machine& m) {
+std::string Filled(const std::string& pattern, std::mt19937_64& random) {
   static const RE2 run(R"((?s)(.*?)\{(\w+):(\d{1,5})\})");
-  if (m.generator == nullptr) return nullptr;
   std::string text;
   std::string literal;
   std::string name;
   std::size_t length = 0;
-  re2::StringPiece rest(x[0]->text);
+  re2::StringPiece rest(pattern);
   while (RE2::Consume(&rest, run, &literal, &name, &length)) {
     const std::string_view alphabet = Alphabet(name);
     text += literal;
     for (std::size_t i = 0; i < std::min(length, kMaxFreshRun); ++i)
-      text += alphabet[m.generator->random() % alphabet.size()];
+      text += alphabet[random() % alphabet.size()];
   }
-  return m.pool.String(text.append(rest.data(), rest.size()));
+  return text.append(rest.data(), rest.size());
+}
+
+Value Fresh(Arguments x, Machine& m) {
+  return m.generator != nullptr ? m.pool.String(Filled(x[0]->text, m.generator->random)) : nullptr;
+}
+
+// Like fresh(), but the same for the same further arguments.
+Value Digest(Arguments x, Machine& m) {
+  if (x[0] == nullptr) return nullptr;
+  std::string content;
+  for (const Value part : x.subspan(1)) content += (part != nullptr ? Spelled(part) : "") + "\n";
+  std::mt19937_64 random(std::stoull(Md5(content).substr(0, 16), nullptr, 16));
+  return m.pool.String(Filled(x[0]->text, random));
 }
 
 constexpr std::array kFunctions = {
@@ -102,6 +121,8 @@ constexpr std::array kFunctions = {
     Function{"concat", 1, kAnyNumber, Concat},
     Function{"lower", 1, 1, Transformed<Lower>},
     Function{"upper", 1, 1, Transformed<Upper>},
+    Function{"capitalised", 1, 1, Transformed<Capitalised>},
+    Function{"replace", 3, 3, Replace},
     Function{"trim", 1, 1, Transformed<Trimmed>},
     Function{"slug", 1, 1, Transformed<Slug>},
     Function{"base64", 1, 1, Transformed<EncodeBase64>},
@@ -115,6 +136,7 @@ constexpr std::array kFunctions = {
     Function{"after", 2, 2, After},
     Function{"find", 2, 2, Find},
     Function{"fresh", 1, 1, Fresh},
+    Function{"digest", 1, kAnyNumber, Digest, true},
 };
 
 }  // namespace

@@ -48,7 +48,9 @@ Agreement Compare(Pool& pool, Value node, const Record& record, Value key) {
       agreement.score += 0.25;
       ++agreement.fields;
     } else if (held != nullptr) {
-      agreement.score -= is_id ? 0.6 : 0.02;
+      agreement.score -= is_id                                                               ? 0.6
+                         : sent != nullptr && name->text == "name" && node->keys.size() <= 3 ? 0.7
+                                                                                             : 0.02;
     }
   }
   if (known > 0)

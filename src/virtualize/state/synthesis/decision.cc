@@ -50,7 +50,8 @@ bool IsRemembered(const Expr& expr) {
 
 bool IsComputed(const Candidate& candidate) {
   const auto is_arithmetic = [](const Expr& part) {
-    return part.Calls("*") || part.Calls("sum") || part.Calls("+") || part.Calls("-");
+    return part.Calls("digest") || part.Calls("*") || part.Calls("sum") || part.Calls("+") ||
+           part.Calls("-");
   };
   const auto is_made_up = [](const Expr& part) {
     return part.Calls("fresh") || part.Calls("time") ||

@@ -197,6 +197,27 @@ std::string Pattern(const std::set<std::string>& examples) {
   return pattern;
 }
 
+// A value that stays as long as what is shown beside it stays.
+void ProposeDigest(const Goal& goal, const std::string& pattern,
+                   std::vector<Candidate>& candidates) {
+  Expr digest = Call("digest", {Constant(goal.examples.pool().String(pattern))});
+  for (const Input& input : goal.examples.inputs()) {
+    if (input.role() == "out" && input.field().find_first_of(".|") == std::string::npos)
+      digest.arguments.push_back(Read(input.variable));
+  }
+  absl::flat_hash_map<Value, Value> shown_for;
+  absl::flat_hash_map<Value, Value> content_of;
+  const RowSet rows = goal.Scalars();
+  for (const std::size_t row : rows.ToVector()) {
+    const Value content = goal.examples.Compute(digest, row);
+    const Value shown = goal.values[row];
+    if (shown_for.try_emplace(content, shown).first->second != shown ||
+        content_of.try_emplace(shown, content).first->second != content)
+      return;
+  }
+  if (shown_for.size() + 1 < rows.Count()) candidates.push_back({std::move(digest), rows, 1.6});
+}
+
 }  // namespace
 
 bool NamesDeadline(std::string_view name) {
@@ -259,7 +280,9 @@ void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& 
       if (examples.size() < 40) examples.insert(value->text);
     }
   });
-  if (largest != nullptr) {
+  // The same few numbers in every session are codes, such as the id of a status.
+  if (largest != nullptr &&
+      (largest->number > 9 || corpus.IsRare(largest) || goal.rows.Count() < 12)) {
     const Value start = pool.Scalar(Tree::Kind::kNumber, largest->text);
     candidates.push_back(
         {goal.Typed(Call("next", {Constant(start)}), start, largest), numbers, 3.2});
@@ -270,6 +293,9 @@ void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& 
   });
   if (!examples.empty() && !has_parts)
     candidates.push_back({Call("fresh", {Constant(pool.String(Pattern(examples)))}), texts, 3.2});
+  if (!examples.empty() && !has_parts &&
+      HasWord(goal.name, {"etag", "hash", "digest", "checksum", "fingerprint"}))
+    ProposeDigest(goal, Pattern(examples), candidates);
 }
 
 }  // namespace tracelore::state

@@ -33,7 +33,13 @@ std::vector<Expr> Transforms(Pool& pool, const Expr& source, const std::string& 
     if (target->number == static_cast<double>(text.size())) call("length");
     if (target->number == static_cast<double>(text.find(' '))) call("find", {pool.String(" ")});
   }
-  if (EqualsIgnoringCase(text, wanted)) call(wanted == Lower(text) ? "lower" : "upper");
+  if (EqualsIgnoringCase(text, wanted)) {
+    for (const char* name : {"lower", "upper", "capitalised"}) call(name);
+  }
+  if (const auto [own, other] = std::ranges::mismatch(text, wanted);
+      text.size() == wanted.size() && own != text.end() && !absl::ascii_isalnum(*own)) {
+    call("replace", {pool.String(std::string(1, *own)), pool.String(std::string(1, *other))});
+  }
   if (Trim(text) == wanted) call("trim");
   if (Contains(text, " ") && !wanted.empty() && absl::ascii_tolower(text[0]) == wanted[0])
     call("slug");
@@ -47,7 +53,11 @@ std::vector<Expr> Transforms(Pool& pool, const Expr& source, const std::string& 
   const auto separator = [&](std::size_t at) {
     return absl::ascii_isalnum(text[at]) ? nullptr : pool.String(text.substr(at, 1));
   };
-  if (text.starts_with(wanted)) {
+  if (EqualsIgnoringCase(text.substr(0, wanted.size()), wanted) && !text.starts_with(wanted) &&
+      separator(wanted.size()) != nullptr) {
+    calls.push_back(
+        Call("capitalised", {Call("before", {source, Constant(separator(wanted.size()))})}));
+  } else if (text.starts_with(wanted)) {
     if (separator(wanted.size()) != nullptr) call("before", {separator(wanted.size())});
     call("slice", {number(0), number(wanted.size())});
   } else if (const std::size_t start = text.size() - wanted.size(); text.ends_with(wanted)) {
@@ -135,6 +145,14 @@ Skeleton FindSkeleton(const Goal& goal, std::size_t row, bool keep_short_numbers
   return Around(text, holes);
 }
 
+// A link whose last segment is made from other values.
+Skeleton LastSegment(const std::string& text) {
+  const std::size_t slash = text.rfind('/');
+  return slash == std::string::npos || Contains(text, " ")
+             ? Skeleton()
+             : Skeleton{{text.substr(0, slash + 1), ""}};
+}
+
 // The content of each hole; empty if the text does not fit.
 std::vector<std::string_view> Fill(const Skeleton& skeleton, std::string_view text) {
   const std::vector<std::string>& words = skeleton.words;
@@ -181,6 +199,7 @@ std::optional<Candidate> Solve(const Goal& goal, const Skeleton& skeleton) {
   double price = 1.1;
   for (std::size_t i = 0; i < holes.size(); ++i) {
     holes[i].rows = cover;
+    holes[i].is_key = goal.name == "location" && i + 1 == holes.size();
     const std::vector<Candidate> fillers = Propose(holes[i]);
     const Candidate& best = *std::ranges::max_element(fillers, {}, [&](const Candidate& filler) {
       return static_cast<double>(filler.cover.CountShared(cover)) - 0.1 * filler.price -
@@ -242,9 +261,10 @@ void ProposeTemplates(const Goal& goal, const RowSet& open, std::vector<Candidat
     settled.Add(row);
     const bool may_have_parts = target->is_string() && !target->has_number() &&
                                 !target->has_time() && target->text.size() <= kMaxTemplateBytes;
-    for (const bool keep_short_numbers : {false, true}) {
-      const Skeleton skeleton =
-          may_have_parts ? FindSkeleton(goal, row, keep_short_numbers) : Skeleton();
+    for (const Skeleton& skeleton :
+         may_have_parts ? std::vector{FindSkeleton(goal, row, false), FindSkeleton(goal, row, true),
+                                      LastSegment(target->text)}
+                        : std::vector<Skeleton>()) {
       const bool is_whole = skeleton.words == std::vector<std::string>{"", ""};
       if (skeleton.words.size() < 2 || is_whole || skeleton.words.size() > kMaxHoles ||
           !tried.insert(skeleton).second)

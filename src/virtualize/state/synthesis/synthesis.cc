@@ -78,6 +78,7 @@ std::vector<Value> MemberOrder(const Goal& goal, const RowSet& rows) {
 // Lists come first and headers last, so that counts and links can be read off what is there.
 int Turn(Value key, Value example, const Position& position) {
   if (key->text == "headers" && position.path == nullptr) return 9;
+  if (HasWord(key->text, {"etag"})) return 5;
   if (example->is_container()) return example->is_array() ? 0 : 1;
   if (example->kind == Tree::Kind::kBool) return 2;
   return example->text.size() > 40 || Contains(example->text, "://") ? 4 : 3;

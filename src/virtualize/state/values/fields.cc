@@ -175,10 +175,11 @@ bool NamesId(std::string_view path) {
 
 bool NamesKey(std::string_view path) {
   const std::vector<std::string> words = NameWords(path);
-  return !words.empty() && (IsIdWord(words.back()) ||
-                            IsOneOf(words.back(), {"key", "name", "slug", "code", "sku", "username",
-                                                   "login", "email", "handle", "ref", "hash",
-                                                   "hashes", "isbn", "token", "keys", "names"}));
+  return !words.empty() &&
+         (IsIdWord(words.back()) ||
+          IsOneOf(words.back(),
+                  {"key", "name", "slug", "code", "sku", "username", "login", "email", "handle",
+                   "ref", "hash", "hashes", "isbn", "token", "keys", "names", "identifier"}));
 }
 
 std::string Referent(std::string_view path) {
