@@ -6,6 +6,7 @@ option(TRACELORE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/CommonHeaders.cmake)
 include(cmake/Layers.cmake)
 
 # Each layer, and the layers that it may include. docs/architecture.md says what they do.
@@ -27,6 +28,11 @@ add_layer(workflows USES net report standin)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(tracelore ${cli_sources})
 target_link_libraries(tracelore PRIVATE workflows CLI11::CLI11)
+if(NOT TRACELORE_SANITIZE)
+  # Learning allocates many small objects.
+  find_library(mimalloc_library mimalloc REQUIRED)
+  target_link_libraries(tracelore PRIVATE ${mimalloc_library})
+endif()
 target_compile_definitions(tracelore PRIVATE TRACELORE_VERSION="${PROJECT_VERSION}")
 
 # The demo looks for its recordings beside the program.

@@ -9,11 +9,11 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
-                    -Wno-error=deprecated-declarations)
+                    -Wno-error=deprecated-declarations -Wno-error=invalid-pch)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # These misfire inside the standard library, differently in each release of GCC.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds
-                      -Wno-stringop-overflow -Wno-dangling-reference)
+                      -Wno-stringop-overflow -Wno-stringop-overread -Wno-dangling-reference)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-mpopcnt)

@@ -18,11 +18,13 @@ function(add_layer name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${include_root})
   target_link_libraries(${name} PUBLIC ${layer_USES} ${layer_LIBRARIES} PRIVATE ${layer_HIDES})
+  target_precompile_headers(${name} REUSE_FROM source_headers)
 
   if(TRACELORE_TESTS AND tests)
     add_executable(${name}_test ${tests})
     # Test code spends its time in the compiler, not at run time.
     target_compile_options(${name}_test PRIVATE -O0)
+    target_precompile_headers(${name}_test REUSE_FROM test_headers)
     target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock_main ${rapidcheck_library})
     add_dependencies(unit_tests ${name}_test)
     add_test(NAME ${name} COMMAND ${name}_test)

@@ -11,11 +11,12 @@ files '*.h' '*.cc' | xargs clang-format-16 --dry-run --Werror
 files '*.sh' .ci/run | xargs shellcheck
 ruff check --quiet .
 ruff format --check --quiet .
-for folder in .ci bench bench/fidelity bench/fidelity/recorders{,/services} bench/localize; do
+for folder in .ci scripts bench bench/fidelity bench/fidelity/recorders{,/services} bench/localize; do
   MYPYPATH=bench:bench/fidelity:bench/fidelity/recorders mypy --strict --no-error-summary "$folder"/*.py
 done
 
-cmake -S . -B build -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON
+cmake -S . -B build/lint -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON \
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
 if (($# > 0)); then
   # A header is checked through the source file of the same name.
   sources=$({ git diff --name-only "$1" && git ls-files --others --exclude-standard; } |
@@ -23,5 +24,5 @@ if (($# > 0)); then
 else
   sources=$(files '*.cc')
 fi
-xargs -r -n 1 -P "$(nproc)" clang-tidy-16 -p build --quiet <<<"$sources" 2> >(grep -v 'warnings generated' >&2)
+python3 -B scripts/tidy.py build/lint <<<"$sources"
 echo "lint: no findings"

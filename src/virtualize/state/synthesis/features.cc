@@ -7,62 +7,12 @@
 #include "base/text.h"
 #include "traffic/message/message.h"
 #include "virtualize/state/program/functions.h"
+#include "virtualize/state/synthesis/input_traits.h"
 
 namespace tracelore::state {
 namespace {
 
 constexpr std::size_t kMaxWords = 24;
-constexpr std::size_t kSampledRows = 80;
-constexpr std::size_t kMaxOrdered = 24;
-
-bool IsAsked(const Input& input) { return input.role() == "request" || input.role() == "each"; }
-bool IsOwn(const Input& input) {
-  return input.variable.section == Section::kOwn && !IsAsked(input) && input.role() != "out";
-}
-bool IsIdentity(const Input& input) {
-  return IsOwn(input) && (input.field() == "self" || input.field().starts_with("link"));
-}
-bool SameKind(const Input& a, const Input& b) {
-  const auto kind = [](const Input& input) {
-    const Value identity = input.sample->is_array() ? nullptr : input.sample;
-    return identity != nullptr ? identity->text.substr(0, identity->text.find('#')) : "";
-  };
-  return kind(a).empty() || kind(b).empty() || kind(a) == kind(b);
-}
-
-bool IsMoment(const Input& input) { return IsOwn(input) && input.field().starts_with("did."); }
-
-// Bookkeeping whose value means nothing by itself.
-bool IsOpaque(const Input& input) {
-  const std::string& field = input.field();
-  if (input.role() == "request")
-    return IsOneOf(field, {"time", "moment", "raw", "scope", "address", "key", "unknown_id"});
-  return IsOwn(input) && (IsIdentity(input) || IsMoment(input) || field.starts_with("when.") ||
-                          IsOneOf(field, {"order", "touched", "created", "updated", "raw", "scope",
-                                          "address", "document"}));
-}
-
-// A number that the store keeps, which equals many things by chance.
-bool IsTally(const Input& input) {
-  const std::string head = input.field().substr(0, input.field().find('.'));
-  return IsOwn(input) && IsOneOf(head, {"count", "sum", "times", "total", "made", "changes",
-                                        "number", "order", "reads", "sequence", "rank", "did"});
-}
-
-double Remoteness(const Input& input) {
-  const std::string& role = input.role();
-  double price = input.bias + 0.004 * static_cast<double>(input.field().size()) +
-                 (Contains(input.field(), "|") ? 0.3 : 0);
-  if (role == "request")
-    return price +
-           (input.field().starts_with("headers.") && !input.field().starts_with("headers.if-") ? 0.6
-                                                                                               : 0);
-  if (role == "out" || role == "each") return price;
-  price += role == "it" ? 0.3 : role == "state" ? 1.5 : role == "was" ? 1 : 0.6;
-  if (input.field().starts_with("is.")) return price - 1;
-  constexpr std::array kBySection = {0.3, 0.2, 0.6, 0.4, 1.5, 0.6, 1.5};
-  return price + kBySection.at(static_cast<std::size_t>(input.variable.section));
-}
 
 class FeatureSource {
  public:
@@ -102,19 +52,6 @@ class FeatureSource {
     if (IsAsked(input)) Forms(input, base);
   }
 
-  void Binary() {
-    std::vector<const Input*> scalars;
-    for (const Input& input : examples_.inputs()) {
-      const bool is_idle = !input.varies && input.defined.Count() > 8 && !IsIdentity(input);
-      if (input.sample != nullptr && !is_idle && input.variable.section != Section::kSince &&
-          input.variable.section != Section::kBorn)
-        scalars.push_back(&input);
-    }
-    Equalities(scalars);
-    Orders(scalars);
-    Containments(scalars);
-  }
-
  private:
   template <typename Passes>
   RowSet Where(const Input& input, Passes passes) const {
@@ -137,22 +74,13 @@ class FeatureSource {
     });
   }
 
-  void Relate(std::string_view name, const Input& a, const Input& b, double price) {
-    const Function& function = *FindFunction(name);
-    RowSet rows = examples_.None();
-    (function.takes_undefined ? a.defined : a.defined & b.defined).ForEach([&](std::size_t row) {
-      const std::array arguments = {a.cells[row], b.cells[row]};
-      if (IsTrue(function.apply(arguments, machine_))) rows.Add(row);
-    });
-    offer_(rows, price, [&] { return Call(name, {Read(a.variable), Read(b.variable)}); });
-  }
-
   void Words(const Input& input, double base) {
     std::set<Value, BySerial> words;
     input.defined.ForEach([&](std::size_t row) {
       const Value value = input.cells[row];
       const bool is_key = input.field().starts_with("key") || NamesId(input.field());
-      if (IsReference(input) && input.role() == "request" && examples_.size() < 30) return;
+      if (IsReference(input, examples_) && input.role() == "request" && examples_.size() < 30)
+        return;
       const bool is_word =
           !examples_.corpus().IsRare(value) || value->text == "0" ||
           (!is_key && (IsOwn(input) || (!value->has_digit && value->text.size() < 20)));
@@ -228,195 +156,6 @@ class FeatureSource {
     }
   }
 
-  // Whether it makes sense to compare the two at all.
-  static bool Comparable(const Input& a, const Input& b) {
-    if (IsIdentity(a) || IsIdentity(b))
-      return IsIdentity(a) && IsIdentity(b) && a.role() != b.role() && SameKind(a, b);
-    if (IsAsked(a) || IsAsked(b)) return true;
-    return a.role() != b.role() && a.role() != "out" && b.role() != "out" && a.role() != "was" &&
-           b.role() != "was" && a.variable.section <= Section::kSent &&
-           b.variable.section <= Section::kSent && !IsMoment(a) && !IsMoment(b);
-  }
-
-  bool IsReference(const Input& input) const {
-    return examples_.corpus().program.schema.references.contains(
-        pool_.String(LastName(input.field())));
-  }
-
-  static bool MayEqual(const Input& a, const Input& b) {
-    if (a.field() == "moment" || b.field() == "moment")
-      return a.field() == "touched" || b.field() == "touched";
-    return !IsTally(a) && !IsTally(b);
-  }
-
-  // That a request changes a field is seldom why it fails.
-  bool IsMereChange(const Input& a, const Input& b) const {
-    return examples_.purpose() == Examples::Purpose::kOutcome && a.name == b.name &&
-           !NamesKey(a.field()) &&
-           !HasWord(a.field(), {"rev", "revision", "version", "etag", "match", "password", "secret",
-                                "state", "status"});
-  }
-
-  double PairPrice(const Input& a, const Input& b) const {
-    const bool same_name = a.name == b.name || (a.field() == "moment" && b.field() == "touched") ||
-                           (b.field() == "moment" && a.field() == "touched");
-    return 0.5 * (Remoteness(a) + Remoteness(b)) +
-           (same_name              ? -0.9
-            : Akin(a.name, b.name) ? -0.7
-                                   : 0) +
-           (IsAsked(a) || IsAsked(b) ? 0 : 1.5);
-  }
-
-  void Equalities(const std::vector<const Input*>& inputs) {
-    std::set<std::pair<std::size_t, std::size_t>> pairs;
-    std::vector<std::pair<Value, std::size_t>> holders;
-    for (const std::size_t row : Thinned(examples_.size(), 3 * kSampledRows)) {
-      holders.clear();
-      for (std::size_t i = 0; i < inputs.size(); ++i) {
-        const Value cell = inputs[i]->cells[row];
-        const bool is_probe = IsAsked(*inputs[i]) ||
-                              inputs[i]->variable.section <= Section::kSent ||
-                              (cell != nullptr && cell->has_digit);
-        if (cell != nullptr && is_probe && !IsBlank(cell)) holders.emplace_back(cell->loose, i);
-      }
-      std::ranges::sort(holders);
-      for (std::size_t i = 0; i < holders.size(); ++i) {
-        for (std::size_t j = i + 1; j < holders.size() && holders[j].first == holders[i].first;
-             ++j) {
-          const Input& a = *inputs[holders[i].second];
-          const Input& b = *inputs[holders[j].second];
-          const bool is_slight = holders[i].first->text.size() < 3 ||
-                                 holders[i].first->text == "true" ||
-                                 holders[i].first->text == "false";
-          if (is_slight && !IsAsked(a) && !IsAsked(b)) continue;
-          if (Comparable(a, b) && MayEqual(a, b))
-            pairs.emplace(holders[i].second, holders[j].second);
-        }
-      }
-    }
-    for (const auto& [i, j] : pairs) {
-      const Input& a = *inputs[i];
-      const Input& b = *inputs[j];
-      const bool by_chance = a.sample->is_small_integer() && !Akin(a.name, b.name) &&
-                             a.field() != "moment" && b.field() != "moment";
-      const double price = IsIdentity(a)
-                               ? 0.8 + 0.2 * (Remoteness(a) + Remoteness(b))
-                               : 2.2 + PairPrice(a, b) + (by_chance || IsMereChange(a, b) ? 2 : 0);
-      Relate("==", a, b, price);
-      if (IsAsked(a) || IsAsked(b)) Relate("!=", a, b, price + 0.05);
-    }
-  }
-
-  void Orders(const std::vector<const Input*>& inputs) {
-    std::vector<const Input*> numbers;
-    std::vector<const Input*> times;
-    std::vector<const Input*> moments;
-    for (const Input* input : inputs) {
-      if (input->sample->has_time()) {
-        if (input->variable.section <= Section::kSent && !input->field().starts_with("when."))
-          times.push_back(input);
-      } else if (IsMoment(*input)) {
-        if (input->role() == "it") moments.push_back(input);
-      } else if (input->sample->has_number() && !IsOpaque(*input) && !NamesId(input->field()) &&
-                 input->field() != "key" && !IsReference(*input)) {
-        numbers.push_back(input);
-      }
-    }
-    for (std::vector<const Input*>* group : {&numbers, &times, &moments}) {
-      std::ranges::stable_sort(*group, {}, [](const Input* input) { return Remoteness(*input); });
-      if (group->size() > kMaxOrdered * 2) group->resize(kMaxOrdered * 2);
-      for (const Input* a : *group) {
-        for (const Input* b : *group) {
-          if (a != b) Order(*a, *b);
-        }
-      }
-    }
-  }
-
-  void Order(const Input& a, const Input& b) {
-    if (IsMoment(a)) {
-      Relate("later", a, b, 2.6 + Remoteness(a));
-      return;
-    }
-    const auto is_now = [&](const Input& input) {
-      return input.field() ==
-             (examples_.purpose() == Examples::Purpose::kDerived ? "updated" : "time");
-    };
-    const bool with_now = (is_now(a) && !IsOpaque(b)) || (is_now(b) && !IsOpaque(a));
-    if (!with_now && (IsOpaque(a) || IsOpaque(b) || !Comparable(a, b) ||
-                      (!IsAsked(a) && !IsAsked(b) && (IsOwn(a) && IsOwn(b)))))
-      return;
-    // Of the tallies, only an amount or a number of records is ever a limit.
-    const auto is_limit = [](const Input& input) {
-      return !IsTally(input) || input.field().starts_with("sum.") ||
-             input.field().starts_with("count.") || input.field().starts_with("total.");
-    };
-    if (!is_limit(a) || !is_limit(b)) return;
-    const bool is_bound = HasWord(a.field(), {"lte", "gte", "lt", "gt", "max", "min", "since",
-                                              "from", "to", "after", "before", "start", "end"});
-    const double price = (with_now   ? 2
-                          : is_bound ? 3
-                                     : 3.8) +
-                         (with_now ? Remoteness(a) + Remoteness(b) : PairPrice(a, b));
-    Relate("<", a, b, price);
-    if (!with_now)
-      Relate("<=", a, b,
-             price +
-                 (HasWord(a.field() + " " + b.field(), {"lte", "gte", "max", "min"}) ? -0.1 : 0.1));
-  }
-
-  void Containments(const std::vector<const Input*>& inputs) {
-    std::vector<const Input*> parts;
-    std::vector<const Input*> wholes;
-    for (const Input* input : inputs) {
-      if (input->variable.section > Section::kSent || input->role() == "out" ||
-          input->role() == "was" || input->field() == "raw")
-        continue;
-      const bool is_text = input->sample->is_string() && !input->sample->has_time() &&
-                           input->sample->text.size() > 2;
-      if (is_text && (IsAsked(*input) || IsOneOf(input->field(), {"self", "key", "address"})))
-        parts.push_back(input);
-      if (is_text || input->sample->is_array() || input->field() == "document")
-        wholes.push_back(input);
-    }
-    const std::vector<std::size_t> sample = Thinned(examples_.size(), kSampledRows);
-    for (const Input* whole : wholes) {
-      for (const Input* part : parts) {
-        if (part->role() != whole->role() && Comparable(*part, *whole))
-          Contain(*whole, *part, sample);
-      }
-      const bool is_pattern = whole->role() == "it" && whole->sample->is_array() &&
-                              whole->variable.section == Section::kSent;
-      const Input* outer =
-          examples_.Find({pool_.String("outer"), Section::kOwn, pool_.String("document")});
-      if (is_pattern && outer != nullptr) Relate("within", *whole, *outer, 3);
-    }
-  }
-
-  void Contain(const Input& whole, const Input& part, const std::vector<std::size_t>& sample) {
-    bool holds = false;
-    bool leads = true;
-    for (const std::size_t row : sample) {
-      const Value a = whole.cells[row];
-      const Value b = part.cells[row];
-      if (a == nullptr || b == nullptr || a == b || b->text.empty()) continue;
-      const std::array arguments = {a, b};
-      if (a->is_container() ? !IsTrue(FindFunction("contains")->apply(arguments, machine_))
-                            : !Contains(a->text, b->text))
-        continue;
-      holds = true;
-      leads &= a->text.starts_with(b->text);
-    }
-    if (!holds) return;
-    const bool is_path = whole.field() == "address" && part.field() == "address" && IsAsked(part);
-    const bool is_prefix =
-        leads && (is_path || (whole.field().starts_with("key") && IsAsked(part)));
-    const double price = IsIdentity(part) ? 1.3
-                         : is_prefix      ? 1.5
-                                          : (leads ? 2.5 : 2.8) + PairPrice(whole, part);
-    Relate(leads ? "starts" : "contains", whole, part, price);
-  }
-
   const Examples& examples_;
   const FeatureOffer& offer_;
   Pool& pool_;
@@ -425,16 +164,12 @@ class FeatureSource {
 
 }  // namespace
 
-bool Akin(std::string_view a, std::string_view b) {
-  return a == b || (b.size() > 2 && Contains(a, b)) || (a.size() > 2 && Contains(b, a));
-}
-
 void OfferFeatures(const Examples& examples, std::size_t first_input, const FeatureOffer& offer) {
   FeatureSource source(examples, offer);
   for (std::size_t i = first_input; i < examples.inputs().size(); ++i) {
     if (examples.inputs()[i].sample != nullptr) source.Unary(examples.inputs()[i]);
   }
-  if (first_input == 0) source.Binary();
+  if (first_input == 0) OfferRelations(examples, offer);
 }
 
 }  // namespace tracelore::state

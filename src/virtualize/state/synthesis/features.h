@@ -15,6 +15,9 @@ using FeatureOffer = std::function<void(const RowSet&, double, const std::functi
 // Offers the tests that involve an input from `first_input` on.
 void OfferFeatures(const Examples& examples, std::size_t first_input, const FeatureOffer& offer);
 
+// The part of those that compares two inputs.
+void OfferRelations(const Examples& examples, const FeatureOffer& offer);
+
 // Whether two normalised names are the same, or one is part of the other.
 bool Akin(std::string_view a, std::string_view b);
 

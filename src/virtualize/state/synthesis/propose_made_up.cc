@@ -178,6 +178,11 @@ std::string Pattern(const std::set<std::string>& examples) {
     fixed[i] =
         shared && (is_mark || i < word.size() || (examples.size() > 3 && (i == 0 || fixed[i - 1])));
   }
+  // A closing quote or bracket stays, whatever the length of what it closes.
+  const auto closes_alike = [&](const std::string& other) { return other.ends_with(like.back()); };
+  if (!like.empty() && !absl::ascii_isalnum(like.back()) && examples.size() > 1 &&
+      std::ranges::all_of(examples, closes_alike))
+    fixed.back() = true;
   // Enough must vary for values not to repeat.
   for (std::size_t i = like.size(); i > word.size() && std::ranges::count(fixed, false) < 6; --i) {
     if (absl::ascii_isalnum(like[i - 1])) fixed[i - 1] = false;
