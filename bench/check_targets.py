@@ -44,13 +44,21 @@ def check_cbv(yardsticks: Path) -> Iterator[Check]:
     yield "cbv: 10 points above nearest replay's 26.4%", figures["exact"] >= 0.364
 
 
+def check_state(yardsticks: Path) -> Iterator[Check]:
+    for sessions, mean, worst in [(320, 0.97, 0.92), (20, 0.88, 0.78), (5, 0.72, 0.55)]:
+        figures = summary(yardsticks / "fidelity/suite.py", "--sessions", str(sessions))
+        yield f"state, {sessions} sessions: mean {mean:.0%}", figures["exact"] >= mean
+        yield f"state, {sessions} sessions: worst {worst:.0%}", figures["min_exact"] >= worst
+        if sessions == 320:
+            yield "state: 80% of whole sessions", figures["sessions"] >= 0.8
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--yardsticks", type=Path, default=BENCH, help="holds fidelity/, localize/")
     yardsticks = parser.parse_args().yardsticks
-    checks = [
-        check for run in (check_tree, check_classifiers, check_cbv) for check in run(yardsticks)
-    ]
+    runs = (check_tree, check_classifiers, check_cbv, check_state)
+    checks = [check for run in runs for check in run(yardsticks)]
     for target, met in checks:
         print("met   " if met else "MISSED", target)
     return 0 if all(met for _, met in checks) else 1

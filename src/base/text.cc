@@ -28,6 +28,18 @@ std::optional<Number> ParseWhole(std::string_view text) {
   return number;
 }
 
+// Removes the first word from `name`, with what stands before it. Empty if there is none.
+std::string_view TakeWord(std::string_view& name) {
+  while (!name.empty() && !absl::ascii_isalnum(name.front())) name.remove_prefix(1);
+  std::size_t end = name.empty() ? 0 : 1;
+  while (end < name.size() && absl::ascii_isalnum(name[end]) &&
+         !(absl::ascii_isupper(name[end]) && absl::ascii_islower(name[end - 1])))
+    ++end;
+  const std::string_view word = name.substr(0, end);
+  name.remove_prefix(end);
+  return word;
+}
+
 }  // namespace
 
 std::string Lower(std::string_view text) { return absl::AsciiStrToLower(ToAbsl(text)); }
@@ -70,20 +82,17 @@ std::string ReplaceAll(std::string_view text, std::string_view from, std::string
 
 std::vector<std::string> Words(std::string_view name) {
   std::vector<std::string> words;
-  char before = ' ';
-  for (const char c : name) {
-    if (absl::ascii_isalnum(c)) {
-      const bool camel_hump = absl::ascii_isupper(c) && absl::ascii_islower(before);
-      if (camel_hump || !absl::ascii_isalnum(before)) words.emplace_back();
-      words.back() += absl::ascii_tolower(c);
-    }
-    before = c;
-  }
+  for (std::string_view word; !(word = TakeWord(name)).empty();) words.push_back(Lower(word));
   return words;
 }
 
 bool HasWord(std::string_view name, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(Words(name), [&](const auto& word) { return IsOneOf(word, words); });
+  for (std::string_view word; !(word = TakeWord(name)).empty();) {
+    for (const std::string_view wanted : words) {
+      if (wanted.size() == word.size() && EqualsIgnoringCase(word, wanted)) return true;
+    }
+  }
+  return false;
 }
 
 std::optional<double> ParseNumber(std::string_view text) {

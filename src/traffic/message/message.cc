@@ -1,5 +1,6 @@
 #include "traffic/message/message.h"
 
+#include <algorithm>
 #include <cctype>
 
 #include "base/text.h"
@@ -113,7 +114,9 @@ std::string LastName(std::string_view path) {
     if (dot == std::string_view::npos ||
         (!IsDigits(step) && !step.starts_with('#') && step != "*")) {
       step = step.substr(0, step.find('~'));
-      return std::string(step.substr(step.find_last_of(":@") + 1));
+      const auto mark =
+          std::find_if(step.rbegin(), step.rend(), [](char c) { return c == ':' || c == '@'; });
+      return {mark.base(), step.end()};
     }
     path = path.substr(0, dot);
   }

@@ -61,17 +61,29 @@ void CollectSelectors(const Tree& node, const Steps& steps, std::vector<Steps>& 
   }
 }
 
+// The names in a message, with those inside an envelope of arguments.
+void CollectFields(const Tree& message, std::set<std::string>& fields) {
+  for (const Tree& part : message.items()) {
+    fields.insert(part.keys().begin(), part.keys().end());
+    for (const char* envelope :
+         {"args", "arguments", "data", "input", "parameters", "params", "payload"})
+      fields.insert(part[envelope].keys().begin(), part[envelope].keys().end());
+  }
+}
+
 // Whether the values of the field go with different shapes of message, as procedures do.
 bool SelectsProcedure(const Steps& selector, const Group& group) {
   std::map<std::string, std::set<std::string>> fields_by_value;
+  std::size_t lacking = 0;
   for (const Interaction* interaction : group) {
     const Tree& value = At(interaction->request, selector);
-    if (!value.is_string()) return false;
-    std::set<std::string>& fields = fields_by_value[value.text()];
-    for (const Tree* message : {&interaction->request, &interaction->response}) {
-      for (const Tree& part : message->items())
-        fields.insert(part.keys().begin(), part.keys().end());
+    // A client may send a malformed call now and then.
+    if (!value.is_string()) {
+      if (10 * ++lacking > group.size()) return false;
+      continue;
     }
+    CollectFields(interaction->request, fields_by_value[value.text()]);
+    CollectFields(interaction->response, fields_by_value[value.text()]);
   }
   const Tree& first =
       group.front()->request;  // A script such as /api.php is one address for everything.
@@ -137,7 +149,8 @@ std::set<std::string> QualifiedNames(const std::string& route, const Group& grou
       const Tree& request = interaction->request;
       // PUT stores a document, whatever its root.
       Operation::Qualifier qualifier{interaction->method() == "PUT" ? Steps() : Wrapper(request)};
-      if (selector) qualifier = {*selector, At(request, *selector).text()};
+      if (selector && At(request, *selector).is_string())
+        qualifier = {*selector, At(request, *selector).text()};
       names.insert(qualifier.steps.empty() ? name
                                            : name + " " + Operation::QualifierText(qualifier));
     }

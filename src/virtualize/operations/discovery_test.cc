@@ -47,6 +47,14 @@ TEST(Discovery, SplitsProceduresOnOneUrl) {
                            "POST /pay"));
 }
 
+TEST(Discovery, LooksIntoAnEnvelopeOfArgumentsAndToleratesAMalformedCall) {
+  std::vector<Exchange> calls(9, Recorded(Ask("POST /rpc", R"({"op":"add","args":{"n":1}})"), 200));
+  calls.push_back(Recorded(Ask("POST /rpc", R"({"op":"get","args":{"id":1}})"), 200));
+  calls.push_back(Recorded(Ask("POST /rpc", R"({"args":{}})"), 400));
+  EXPECT_THAT(Discover(calls).Names(),
+              UnorderedElementsAre("POST /rpc json.op=add", "POST /rpc json.op=get", "POST /rpc"));
+}
+
 TEST(Router, PrefersLiteralsAndNamesVariables) {
   const Router router(
       {*Operation::FromName("GET /carts/{cart}"), *Operation::FromName("GET /carts/search")});

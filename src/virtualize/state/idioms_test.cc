@@ -38,6 +38,17 @@ TEST(Idioms, AResourceAdvancesAsItIsPolled) {
   }
 }
 
+TEST(Idioms, TextIsCutFromAnInputOrJoinedFromTwo) {
+  Client client(Sessions(6, [](int n, const std::string& id) -> std::vector<Turn> {
+    return {
+        {fmt::format("POST /files {{'dir':'/d{0}{1}/','name':'n{1}{0}','link':'x:?urn:{0}&v=1'}}",
+                     id, n),
+         201, fmt::format("{{'full':'vol:/d{0}{1}/n{1}{0}','urn':'{0}'}}", id, n)}};
+  }));
+  EXPECT_EQ(client("POST /files {'dir':'/top/','name':'memo','link':'x:?urn:abcdef&v=1'}"),
+            "201 {'full':'vol:/top/memo','urn':'abcdef'}");
+}
+
 TEST(Idioms, ATokenWorksFromLoginToLogout) {
   Client client(Sessions(3, [](int, const std::string& token) -> std::vector<Turn> {
     const Headers bearer = {{"Authorization", "Bearer " + token}};

@@ -63,6 +63,14 @@ std::vector<Expr> Transforms(Pool& pool, const Expr& source, const std::string& 
   } else if (const std::size_t start = text.size() - wanted.size(); text.ends_with(wanted)) {
     if (separator(start - 1) != nullptr) call("after", {separator(start - 1)});
     call("slice", {number(start)});
+  } else if (const std::size_t at = text.find(wanted);
+             at != std::string::npos && wanted.size() > 5 && separator(at - 1) != nullptr &&
+             separator(at + wanted.size()) != nullptr) {
+    std::size_t label = at - 1;
+    while (label > 0 && absl::ascii_isalpha(text[label - 1])) --label;
+    const Expr rest =
+        Call("after", {source, Constant(pool.String(text.substr(label, at - label)))});
+    calls.push_back(Call("before", {rest, Constant(separator(at + wanted.size()))}));
   }
   return calls;
 }
@@ -216,6 +224,29 @@ std::optional<Candidate> Solve(const Goal& goal, const Skeleton& skeleton) {
   return Candidate{Call("concat", std::move(parts)), cover, price};
 }
 
+// A text that ends in two inputs with no word between them, as a folder and a name do.
+std::optional<Candidate> Abutting(const Goal& goal, std::size_t row) {
+  std::string_view text = goal.values[row]->text;
+  std::vector<Expr> parts;
+  double price = 1.1;
+  for (int i = 0; i < 2; ++i) {
+    const Input* last = nullptr;
+    for (const Input& input : goal.examples.inputs()) {
+      const Value cell = input.cells[row];
+      const bool fits = cell != nullptr && cell->is_string() && cell->text.size() > 3 &&
+                        cell->text.size() < text.size() && text.ends_with(cell->text) &&
+                        input.varies && IsSource(input) && input.role() != "out";
+      if (fits && (last == nullptr || Price(input, goal) < Price(*last, goal))) last = &input;
+    }
+    if (last == nullptr) return std::nullopt;
+    parts.insert(parts.begin(), Read(last->variable));
+    text.remove_suffix(last->cells[row]->text.size());
+    price += 0.1;
+  }
+  parts.insert(parts.begin(), Constant(goal.examples.pool().String(text)));
+  return goal.Try(Call("concat", std::move(parts)), price);
+}
+
 }  // namespace
 
 void ProposeTransforms(const Goal& goal, const RowSet& open, std::vector<Candidate>& candidates) {
@@ -274,6 +305,12 @@ void ProposeTemplates(const Goal& goal, const RowSet& open, std::vector<Candidat
         candidates.push_back(std::move(*solved));
         if ((left - settled).empty()) break;
       }
+    }
+    if (std::optional<Candidate> joined =
+            may_have_parts && attempt < 2 ? Abutting(goal, row) : std::nullopt;
+        joined && joined->cover.Count() > 2) {
+      settled |= joined->cover;
+      candidates.push_back(std::move(*joined));
     }
     left -= settled;
   }

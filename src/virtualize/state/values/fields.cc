@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include <absl/strings/ascii.h>
 #include <re2/re2.h>
 #include "base/text.h"
 #include "traffic/message/message.h"
@@ -166,7 +167,13 @@ Value Unwrapped(Value value) {
   return value;
 }
 
-std::string Normalised(std::string_view name) { return Join(Words(name), ""); }
+std::string Normalised(std::string_view name) {
+  std::string letters;
+  for (const char c : name) {
+    if (absl::ascii_isalnum(c)) letters += absl::ascii_tolower(c);
+  }
+  return letters;
+}
 
 bool NamesId(std::string_view path) {
   const std::vector<std::string> words = NameWords(path);
