@@ -19,7 +19,9 @@ Flags = tuple[str, ...]
 
 BATCH_FILES = 16
 LOCAL_PART = re.compile(r"^namespace \{$.*?^\}  // namespace$", re.MULTILINE | re.DOTALL)
-DECLARED = re.compile(r"^(?!using \w+::|TEST|RC_)\w[^=(\n]*? (\w+)(?:\(| =| \{| :|\{)", re.MULTILINE)
+DECLARED = re.compile(
+    r"^(?!using \w+::|TEST|RC_)\w[^=(\n]*? (\w+)(?:\(| =| \{| :|\{)", re.MULTILINE
+)
 
 
 def local_names(source: Path) -> set[str]:
@@ -34,7 +36,8 @@ def batches(sources: list[Path]) -> list[list[Path]]:
         names = local_names(source)
         fitting = (g for g in groups if len(g[0]) < BATCH_FILES and not g[1] & names)
         if (group := next(fitting, None)) is None:
-            groups.append(group := ([], set()))
+            group = ([], set())
+            groups.append(group)
         group[0].append(source)
         group[1].update(names)
     return [files for files, _ in groups]

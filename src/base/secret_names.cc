@@ -1,12 +1,17 @@
 #include "base/secret_names.h"
 
 #include <re2/re2.h>
+#include <map>
 
 #include "base/text.h"
 
 namespace tracelore {
 
-bool NamesSecret(std::string_view name) {
+namespace {
+
+constexpr std::size_t kMaxRemembered = 4096;
+
+bool ReadsAsSecret(std::string_view name) {
   static const RE2 secret(
       "(password|passwd|passphrase|pwd|secret|token|credential|signature|jwt|authorization|cookie|"
       "(api|access|secret|private|auth|subscription)key|sessionid|passwordconfirm(ation)?|"
@@ -17,6 +22,17 @@ bool NamesSecret(std::string_view name) {
       "tokens$");
   const std::string joined = Join(Words(name), "");
   return RE2::PartialMatch(joined, secret) && !RE2::PartialMatch(joined, harmless);
+}
+
+}  // namespace
+
+// Recordings repeat a few names in every message.
+bool NamesSecret(std::string_view name) {
+  thread_local std::map<std::string, bool, std::less<>> remembered;
+  if (const auto known = remembered.find(name); known != remembered.end()) return known->second;
+  const bool is_secret = ReadsAsSecret(name);
+  if (remembered.size() < kMaxRemembered && name.size() < 100) remembered.emplace(name, is_secret);
+  return is_secret;
 }
 
 }  // namespace tracelore

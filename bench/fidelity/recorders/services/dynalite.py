@@ -26,7 +26,14 @@ MANIFEST = {
     "headers": ["Content-Type"],
     "generated": [
         {"role": "table", "sites": [{"at": "body/*/TableId"}]},
-        {"role": "time", "distinct": False, "sites": [{"at": "body/*/CreationDateTime"}]},
+        {
+            "role": "time",
+            "distinct": False,
+            "sites": [
+                {"at": "body/*/CreationDateTime"},
+                {"at": "body/*/BillingModeSummary/LastUpdateToPayPerRequestDateTime"},
+            ],
+        },
     ],
     "ignored": [],
     "unordered": [{"at": "body/Responses/*"}, {"at": "body/Items", "when": '"FilterExpression"'}],

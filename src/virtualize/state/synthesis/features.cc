@@ -75,16 +75,15 @@ class FeatureSource {
   }
 
   void Words(const Input& input, double base) {
+    if (input.role() == "request" && examples_.size() < 30 && IsReference(input, examples_)) return;
+    const bool is_key = input.field().starts_with("key") || NamesId(input.field());
+    const bool is_own = IsOwn(input);
     std::set<Value, BySerial> words;
     input.defined.ForEach([&](std::size_t row) {
       const Value value = input.cells[row];
-      const bool is_key = input.field().starts_with("key") || NamesId(input.field());
-      if (IsReference(input, examples_) && input.role() == "request" && examples_.size() < 30)
-        return;
-      const bool is_word =
-          !examples_.corpus().IsRare(value) || value->text == "0" ||
-          (!is_key && (IsOwn(input) || (!value->has_digit && value->text.size() < 20)));
-      if (words.size() <= kMaxWords && !value->is_container() && value->text.size() < 60 && is_word)
+      if (words.size() > kMaxWords || value->is_container() || value->text.size() >= 60) return;
+      if (!examples_.corpus().IsRare(value) || value->text == "0" ||
+          (!is_key && (is_own || (!value->has_digit && value->text.size() < 20))))
         words.insert(value);
     });
     if (words.size() > kMaxWords) return;

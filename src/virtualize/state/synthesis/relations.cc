@@ -87,25 +87,30 @@ class RelationSource {
   void Equalities(const std::vector<const Input*>& inputs) {
     std::set<std::pair<std::size_t, std::size_t>> pairs;
     std::vector<std::pair<Value, std::size_t>> holders;
+    // Most pairs agree in many rows, and are judged once.
+    std::vector<bool> judged(inputs.size() * inputs.size());
     for (const std::size_t row : Thinned(examples_.size(), 3 * kSampledRows)) {
       holders.clear();
       for (std::size_t i = 0; i < inputs.size(); ++i) {
         const Value cell = inputs[i]->cells[row];
-        const bool is_probe = IsAsked(*inputs[i]) ||
-                              inputs[i]->variable.section <= Section::kSent ||
-                              (cell != nullptr && cell->has_digit);
-        if (cell != nullptr && is_probe && !IsBlank(cell)) holders.emplace_back(cell->loose, i);
+        if (cell == nullptr) continue;
+        const bool is_probe =
+            cell->has_digit || inputs[i]->variable.section <= Section::kSent || IsAsked(*inputs[i]);
+        if (is_probe && !IsBlank(cell)) holders.emplace_back(cell->loose, i);
       }
       std::ranges::sort(holders);
       for (std::size_t i = 0; i < holders.size(); ++i) {
         for (std::size_t j = i + 1; j < holders.size() && holders[j].first == holders[i].first;
              ++j) {
+          const std::size_t pair = holders[i].second * inputs.size() + holders[j].second;
+          if (judged[pair]) continue;
           const Input& a = *inputs[holders[i].second];
           const Input& b = *inputs[holders[j].second];
           const bool is_slight = holders[i].first->text.size() < 3 ||
                                  holders[i].first->text == "true" ||
                                  holders[i].first->text == "false";
           if (is_slight && !IsAsked(a) && !IsAsked(b)) continue;
+          judged[pair] = true;
           if (Comparable(a, b) && MayEqual(a, b))
             pairs.emplace(holders[i].second, holders[j].second);
         }
