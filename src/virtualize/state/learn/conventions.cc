@@ -187,7 +187,11 @@ std::vector<Effect> EffectOptions::ByMethod(const std::vector<Step*>& steps) con
   if (is_whole && (method == "PUT" || method.starts_with("MK")))
     return {On(Verb::kReplace, subject)};
   if (method != "POST") return {On(Verb::kUpdate, subject)};
+  return ByPost(steps, is_whole);
+}
 
+std::vector<Effect> EffectOptions::ByPost(const std::vector<Step*>& steps, bool is_whole) const {
+  const Slot& subject = slots_.front();
   const Origin* origin = MainOrigin();
   const Intent intent = is_whole ? Intent::kUnclear : IntentOf(operation_);
   if (intent == Intent::kRead) return {};

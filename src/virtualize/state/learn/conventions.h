@@ -36,6 +36,8 @@ class EffectOptions {
   Effect Creation(const std::vector<Step*>& steps) const;
   Effect On(Effect::Verb verb, const Slot& slot) const;
   std::vector<Effect> ByMethod(const std::vector<Step*>& steps) const;
+  // `is_whole` says that the address names one record, and no part of it.
+  std::vector<Effect> ByPost(const std::vector<Step*>& steps, bool is_whole) const;
   std::vector<Effect> ByName(const std::vector<Step*>& steps) const;
 
   Corpus& corpus_;

@@ -45,7 +45,7 @@ NodePtr LearnFact(const Goal& goal) {
   const bool is_table = node->form == Node::Form::kFallback &&
                         AnyPart(node->expr, [](const Expr& part) { return part.Calls("case"); });
   const bool is_sound = !AnyNode(
-      *node, [&](const Node& part) { return part.right < 0.9 && !(is_table && part.right == 0); });
+      *node, [&](const Node& part) { return part.right < 0.9 && (!is_table || part.right != 0); });
   const bool is_made_up =
       AnyExpr(*node, [](const Expr& part) { return part.Calls("next") || part.Calls("fresh"); });
   const bool is_computed = AnyExpr(*node, [](const Expr& part) {

@@ -35,6 +35,15 @@ double Entropy(std::vector<std::pair<std::uint64_t, std::uint32_t>>& observation
   return bits;
 }
 
+std::size_t HashOfFieldNames(const Inquiry& inquiry) {
+  std::size_t hash = 0;
+  for (const auto& [name, value] : inquiry.facts) {
+    if (std::ranges::count(name->text, '.') == 1 && name->text.find('|') == std::string::npos)
+      hash = hash * 31 + name->serial;
+  }
+  return hash;
+}
+
 }  // namespace
 
 EffectCost::EffectCost(Corpus& corpus)
@@ -45,6 +54,14 @@ EffectCost::EffectCost(Corpus& corpus)
   }
 }
 
+RecordId EffectCost::SeedShownBy(const Leaf& leaf) const {
+  const auto seed = seed_keys_.find(leaf.value);
+  if (seed == seed_keys_.end()) return kNoRecord;
+  const std::string name = LastName(leaf.place->text);
+  const bool is_own = leaf.place->text.ends_with("*." + name) && Referent(leaf.place->text) == name;
+  return is_own ? seed->second : kNoRecord;
+}
+
 void EffectCost::Prepare(const std::vector<Step>& steps, std::vector<Digest>& digests) const {
   absl::flat_hash_set<Value> seen;
   for (const Step& step : std::span(steps).first(std::min(steps.size(), kMaxTriedSteps))) {
@@ -53,18 +70,10 @@ void EffectCost::Prepare(const std::vector<Step>& steps, std::vector<Digest>& di
       digest.brought.push_back(
           {corpus_.pool.String(std::string(side) + LastName(leaf.place->text)), leaf});
     };
-    for (const auto& [name, value] : step.inquiry.facts) {
-      if (std::ranges::count(name->text, '.') == 1 && name->text.find('|') == std::string::npos)
-        digest.asked = digest.asked * 31 + name->serial;
-    }
+    digest.asked = HashOfFieldNames(step.inquiry);
     std::map<int, Need> needs;
     for (const Leaf& leaf : step.answer) {
-      const bool is_own = leaf.place->text.ends_with("*." + LastName(leaf.place->text));
-      if (const auto seed = seed_keys_.find(leaf.value);
-          seed != seed_keys_.end() && is_own &&
-          Referent(leaf.place->text) == LastName(leaf.place->text)) {
-        needs[leaf.index].seed = seed->second;
-      }
+      if (const RecordId seed = SeedShownBy(leaf); seed != kNoRecord) needs[leaf.index].seed = seed;
       if (!corpus_.IsToken(leaf.value) ||
           std::ranges::count(step.inquiry.leaves, leaf.value, &Leaf::value) > 0)
         continue;

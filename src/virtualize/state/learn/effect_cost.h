@@ -48,6 +48,7 @@ class EffectCost {
     absl::InlinedVector<RecordId, 4> links;
   };
 
+  RecordId SeedShownBy(const Leaf& leaf) const;
   void Prepare(const std::vector<Step>& steps, std::vector<Digest>& digests) const;
   double Unexplained(const Digest& digest, RecordId subject, const Directory& directory) const;
   double Lacking(const Need& need, RecordId record) const;

@@ -54,6 +54,7 @@ class EffectSearch {
     for (int pass = 0; pass < 2; ++pass) {
       for (Group& group : groups_) Improve(group);
     }
+    // NOLINTNEXTLINE(modernize-loop-convert): a split adds a group, which invalidates iterators.
     for (std::size_t i = 0, unsplit = groups_.size(); i < unsplit; ++i) {
       std::size_t splits = 0;
       while (splits < kMaxSplits && Split(groups_[i])) ++splits;

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <ranges>
 
 namespace tracelore::state {
 namespace {
@@ -102,8 +103,8 @@ class OutcomeLearner {
       doubted.right = 0.5;
       choice = Share(std::move(doubted));
     }
-    for (auto guard = guards.rbegin(); guard != guards.rend(); ++guard) {
-      choice = Share(Node{Node::Form::kIf, guard->first, {guard->second, choice}});
+    for (const auto& [test, outcome] : guards | std::views::reverse) {
+      choice = Share(Node{Node::Form::kIf, test, {outcome, choice}});
     }
     return choice;
   }

@@ -168,14 +168,15 @@ Inquiry ReadInquiry(Pool& pool, const Schema& schema, std::size_t operation, con
                     Tree tree, Time time) {
   ExposeEmbedded(tree);
   const Value message = pool.From(tree);
-  Inquiry inquiry{
-      .operation = operation,
-      .time = pool.Number(static_cast<double>(time.time_since_epoch().count() / 1000) / 1e6),
-      .path = pool.String(request.path()),
-      .variables = pool.From(Tree::Array(tree["path"].items())),
-      .query = message->Member("query"),
-      .body = BodyOf(message),
-      .raw = request.body.empty() ? nullptr : pool.String(request.body)};
+  const auto microseconds =
+      std::chrono::duration_cast<std::chrono::microseconds>(time.time_since_epoch());
+  Inquiry inquiry{.operation = operation,
+                  .time = pool.Number(static_cast<double>(microseconds.count()) / 1e6),
+                  .path = pool.String(request.path()),
+                  .variables = pool.From(Tree::Array(tree["path"].items())),
+                  .query = message->Member("query"),
+                  .body = BodyOf(message),
+                  .raw = request.body.empty() ? nullptr : pool.String(request.body)};
   Flatten(pool, message, nullptr, kRequestDepth, inquiry.facts);
   for (const char* whole : {"headers", "query", "path"})
     inquiry.facts.Set(pool.String(whole), nullptr);

@@ -25,6 +25,14 @@ struct Agreement {
   int fields = 0;
 };
 
+bool IsOwnId(Value name) { return IsOneOf(name->text, {"id", "ID", "Id", "_id", "number"}); }
+
+// How much it says against a record that it holds another value for this member of `node`.
+double MismatchCost(Value node, Value name, bool was_sent) {
+  if (IsOwnId(name)) return 0.6;
+  return was_sent && name->text == "name" && node->keys.size() <= 3 ? 0.7 : 0.02;
+}
+
 // Compares members by name, which tells records apart whose values are all common.
 Agreement Compare(Pool& pool, Value node, const Record& record, Value key) {
   Agreement agreement;
@@ -36,7 +44,7 @@ Agreement Compare(Pool& pool, Value node, const Record& record, Value key) {
     const Value held = sent != nullptr ? sent : record[Section::kAnswered].Get(name);
     if (held != nullptr) ++known;
     if (value->is_container()) continue;
-    const bool is_id = IsOneOf(name->text, {"id", "ID", "Id", "_id", "number"});
+    const bool is_id = IsOwnId(name);
     if (held != nullptr && held->loose == value->loose) {
       agreement.score += is_id && value->loose == key ? 0.6 : sent != nullptr ? 0.2 : 0.01;
       // An envelope repeats its own constants in every answer.
@@ -48,9 +56,7 @@ Agreement Compare(Pool& pool, Value node, const Record& record, Value key) {
       agreement.score += 0.25;
       ++agreement.fields;
     } else if (held != nullptr) {
-      agreement.score -= is_id                                                               ? 0.6
-                         : sent != nullptr && name->text == "name" && node->keys.size() <= 3 ? 0.7
-                                                                                             : 0.02;
+      agreement.score -= MismatchCost(node, name, sent != nullptr);
     }
   }
   if (known > 0)

@@ -43,10 +43,10 @@ class FeatureSource {
     if (!is_number) Test("empty", input, nullptr, 2 + base);
     if (input.sample->is_array()) {
       for (const std::size_t length : {1, 2, 3}) {
-        const Expr test = Call(">", {Call("length", {Read(input.variable)}),
-                                     Constant(pool_.Number(static_cast<double>(length)))});
-        offer_(Where(input, [&](Value v) { return v->items.size() > length; }), 3.5 + base,
-               [&] { return test; });
+        offer_(Where(input, [&](Value v) { return v->items.size() > length; }), 3.5 + base, [&] {
+          return Call(">", {Call("length", {Read(input.variable)}),
+                            Constant(pool_.Number(static_cast<double>(length)))});
+        });
       }
     }
     if (IsAsked(input)) Forms(input, base);
@@ -74,6 +74,18 @@ class FeatureSource {
     });
   }
 
+  double WordPrice(const Input& input, Value word) const {
+    if (IsOneOf(input.field(), {"operation", "last", "origin", "kind", "lacks"}))
+      return input.field() == "kind" ? 1 : 2.4;
+    if (word->kind == Tree::Kind::kBool) return 2;
+    if (!word->has_number()) return 2.6;
+    if (word->number == 0) return 2.5;
+    const bool is_choice =
+        examples_.purpose() != Examples::Purpose::kOutcome &&
+        (input.field() == "key" || input.variable.section == Section::kSent || IsAsked(input));
+    return is_choice ? 3.4 : 5;
+  }
+
   void Words(const Input& input, double base) {
     if (input.role() == "request" && examples_.size() < 30 && IsReference(input, examples_)) return;
     const bool is_key = input.field().starts_with("key") || NamesId(input.field());
@@ -87,17 +99,8 @@ class FeatureSource {
         words.insert(value);
     });
     if (words.size() > kMaxWords) return;
-    const bool is_label = IsOneOf(input.field(), {"operation", "last", "origin", "kind", "lacks"});
-    const bool is_choice =
-        examples_.purpose() != Examples::Purpose::kOutcome &&
-        (input.field() == "key" || input.variable.section == Section::kSent || IsAsked(input));
     for (const Value word : words) {
-      const double price = is_label                          ? (input.field() == "kind" ? 1 : 2.4)
-                           : word->kind == Tree::Kind::kBool ? 2
-                           : !word->has_number()             ? 2.6
-                           : word->number == 0               ? 2.5
-                           : is_choice                       ? 3.4
-                                                             : 5;
+      const double price = WordPrice(input, word);
       offer_(Where(input, [&](Value v) { return v->loose == word->loose; }), price + base, [&] {
         return Call("==", {Read(input.variable), Constant(word)});
       });
@@ -148,7 +151,7 @@ class FeatureSource {
         const std::array arguments = {v, test.arguments[1].constant};
         return IsTrue(test.function->apply(arguments, machine_));
       });
-      offer_(passing, 4.5 + base, [&] { return test; });
+      offer_(passing, 4.5 + base, [&] { return Expr(test); });
       offer_(input.defined - passing, 4.2 + base, [&] {
         return Call("==", {test, Constant(pool_.Bool(false))});
       });

@@ -24,6 +24,18 @@ bool IsMadeUp(const Goal& goal, Value value) {
          HasWord(goal.name, {"rev", "revision", "etag", "version"});
 }
 
+double WritesNamePrice(const Goal& goal) {
+  if (HasWord(goal.name, {"version", "rev", "revision", "generation"})) return -0.2;
+  return goal.name.empty() ? 0.05 : 0.5;
+}
+
+double TallyNamePrice(const std::string& field, const Goal& goal) {
+  const std::string tallied = Normalised(Referent(field.substr(0, field.find(':'))));
+  const bool is_count = HasWord(goal.name, {"count", "total", "num", "size"});
+  const double price = Akin(tallied, Normalised(goal.name)) ? -0.2 : is_count ? 0.1 : 0.5;
+  return price + (Contains(field, ":") ? 0.15 : 0);
+}
+
 // What the name of a piece of bookkeeping suggests that it is shown as.
 double OwnNamePrice(const Input& input, const Goal& goal) {
   const std::string& field = input.field();
@@ -35,17 +47,9 @@ double OwnNamePrice(const Input& input, const Goal& goal) {
     return !is_id ? 1 : HasWord(goal.name, {"number", "index", "no"}) ? -0.35 : -0.2;
   if (field.starts_with("key")) return NamesKey(goal.name) || goal.name.empty() ? -0.2 : 0.3;
   if (IsOneOf(field, {"address", "raw", "document"})) return 0;
-  if (field == "writes")
-    return HasWord(goal.name, {"version", "rev", "revision", "generation"}) ? -0.2
-           : goal.name.empty()                                              ? 0.05
-                                                                            : 0.5;
-  if (field.starts_with("count.") || field.starts_with("sum.") || field.starts_with("pooled.")) {
-    const bool is_count = HasWord(goal.name, {"count", "total", "num", "size"});
-    return (Akin(Normalised(Referent(field.substr(0, field.find(':')))), wanted) ? -0.2
-            : is_count                                                           ? 0.1
-                                                                                 : 0.5) +
-           (Contains(field, ":") ? 0.15 : 0);
-  }
+  if (field == "writes") return WritesNamePrice(goal);
+  if (field.starts_with("count.") || field.starts_with("sum.") || field.starts_with("pooled."))
+    return TallyNamePrice(field, goal);
   if (field == "sequence" || field.starts_with("changes."))
     return HasWord(goal.name, {"seq", "sequence"}) ? 0 : 1;
   if (field == "reads") return 2.2;
@@ -54,6 +58,21 @@ double OwnNamePrice(const Input& input, const Goal& goal) {
   if (IsOneOf(field, {"order", "touched", "self", "last", "origin"}) || field.starts_with("did."))
     return 4;
   return input.name == wanted ? 0 : kOtherName;
+}
+
+double NamePrice(const Input& input, const Goal& goal) {
+  const std::string& field = input.field();
+  // A part of a text has no name to go by, but a key is the likeliest thing to be quoted.
+  if (goal.name.empty())
+    return NamesKey(field) || field.starts_with("path.") || field == "lacks" ? 0 : 0.7;
+  const std::string wanted = Normalised(goal.name);
+  return input.name == wanted ? 0 : Akin(input.name, wanted) ? 0.5 : kOtherName;
+}
+
+double RolePrice(const std::string& role) {
+  if (role == "it") return 0;
+  if (role == "was" || role == "state") return 0.3;
+  return role.starts_with("each/") ? 0.1 : 0.4;
 }
 
 // Every recorded session may have made just the record number 1.
@@ -194,12 +213,8 @@ double Price(const Input& input, const Goal& goal) {
   constexpr std::array kBySection = {0.9, 0.3, 0.75, 0.7, 0.72, 0.6, 0.55};
   const std::string& role = input.role();
   const std::string& field = input.field();
-  const std::string wanted = Normalised(goal.name);
   double price = 0.001 * static_cast<double>(field.size());
-  double name_price = input.name == wanted ? 0 : Akin(input.name, wanted) ? 0.5 : kOtherName;
-  // A part of a text has no name to go by, but a key is the likeliest thing to be quoted.
-  if (goal.name.empty())
-    name_price = NamesKey(field) || field.starts_with("path.") || field == "lacks" ? 0 : 0.7;
+  double name_price = NamePrice(input, goal);
 
   if (role == "request") {
     if (IsOneOf(field, {"moment", "time"})) return 9;
@@ -219,11 +234,7 @@ double Price(const Input& input, const Goal& goal) {
     if (field.ends_with("|total")) name_price = is_count ? -0.3 : 0.6;
   } else {
     price += kBySection.at(static_cast<std::size_t>(input.variable.section));
-    price += role == "it"                ? 0
-             : role == "was"             ? 0.3
-             : role == "state"           ? 0.3
-             : role.starts_with("each/") ? 0.1
-                                         : 0.4;
+    price += RolePrice(role);
     if (input.variable.section == Section::kOwn) name_price = OwnNamePrice(input, goal);
     // Only what moves with each write is forgotten by it.
     const bool moves = HasWord(

@@ -223,6 +223,17 @@ void ProposeDigest(const Goal& goal, const std::string& pattern,
   if (shown_for.size() + 1 < rows.Count()) candidates.push_back({std::move(digest), rows, 1.6});
 }
 
+bool IsCopied(Value value, std::size_t row, const RowSet& open,
+              const std::vector<Candidate>& candidates) {
+  return std::ranges::any_of(candidates, [&](const Candidate& copy) {
+    const bool is_copy = copy.expr.is_variable() ||
+                         (copy.expr.arguments.size() == 1 && copy.expr.arguments[0].is_variable());
+    return is_copy && copy.cover.Has(row) &&
+           (!value->is_small_integer() ||
+            (copy.price < 1.2 && (copy.defined - copy.cover).CountShared(open) == 0));
+  });
+}
+
 }  // namespace
 
 bool NamesDeadline(std::string_view name) {
@@ -262,14 +273,7 @@ void ProposeFresh(const Goal& goal, const RowSet& open, std::vector<Candidate>& 
   open.ForEach([&](std::size_t row) {
     const Value value = goal.values[row];
     // A value that is merely unexplained must not pass for a new one.
-    const bool is_known = std::ranges::any_of(candidates, [&](const Candidate& copy) {
-      const bool is_copy = copy.expr.is_variable() || (copy.expr.arguments.size() == 1 &&
-                                                       copy.expr.arguments[0].is_variable());
-      return is_copy && copy.cover.Has(row) &&
-             (!value->is_small_integer() ||
-              (copy.price < 1.2 && (copy.defined - copy.cover).CountShared(open) == 0));
-    });
-    if (is_known || value->has_time()) return;
+    if (IsCopied(value, row, open, candidates) || value->has_time()) return;
     if (IsDigits(value->text) && value->text.size() < 20 && value->text[0] != '0' &&
         ParseInteger(value->text) &&
         ((is_id && (value->is_small_integer() || corpus.IsRare(value))) ||

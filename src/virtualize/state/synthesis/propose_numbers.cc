@@ -202,7 +202,7 @@ class ArithmeticSearch {
       const auto formula = [&](std::size_t i) { return a.probes[i] * factor; };
       const double price = a.price + 1;
       if (factor == 1 || factor == 0) continue;
-      if (!is_whole) Consider(formula, 0.0051, price, [&] { return product; });
+      if (!is_whole) Consider(formula, 0.0051, price, [&] { return Expr(product); });
       if (!is_whole) continue;
       Consider([&](std::size_t i) { return std::round(formula(i)); }, kSlack, price,
                [&] {

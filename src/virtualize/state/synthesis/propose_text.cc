@@ -19,16 +19,46 @@ bool IsSource(const Input& input) {
          input.role() != "state";
 }
 
+// The calls that could cut `wanted` out of `text`.
+void AddCuts(Pool& pool, const Expr& source, const std::string& text, const std::string& wanted,
+             std::vector<Expr>& calls) {
+  if (wanted.size() < 3 || wanted.size() >= text.size()) return;
+  const auto number = [&](std::size_t n) { return Constant(pool.Number(static_cast<double>(n))); };
+  const auto separator = [&](std::size_t at) {
+    return absl::ascii_isalnum(text[at]) ? nullptr : pool.String(text.substr(at, 1));
+  };
+  if (EqualsIgnoringCase(text.substr(0, wanted.size()), wanted) && !text.starts_with(wanted) &&
+      separator(wanted.size()) != nullptr) {
+    calls.push_back(
+        Call("capitalised", {Call("before", {source, Constant(separator(wanted.size()))})}));
+  } else if (text.starts_with(wanted)) {
+    if (separator(wanted.size()) != nullptr)
+      calls.push_back(Call("before", {source, Constant(separator(wanted.size()))}));
+    calls.push_back(Call("slice", {source, number(0), number(wanted.size())}));
+  } else if (const std::size_t start = text.size() - wanted.size(); text.ends_with(wanted)) {
+    if (separator(start - 1) != nullptr)
+      calls.push_back(Call("after", {source, Constant(separator(start - 1))}));
+    calls.push_back(Call("slice", {source, number(start)}));
+  } else if (const std::size_t at = text.find(wanted);
+             at != std::string::npos && wanted.size() > 5 && separator(at - 1) != nullptr &&
+             separator(at + wanted.size()) != nullptr) {
+    std::size_t label = at - 1;
+    while (label > 0 && absl::ascii_isalpha(text[label - 1])) --label;
+    const Expr rest =
+        Call("after", {source, Constant(pool.String(text.substr(label, at - label)))});
+    calls.push_back(Call("before", {rest, Constant(separator(at + wanted.size()))}));
+  }
+}
+
 // The calls on `source` that could give `target`, judging cheaply.
 std::vector<Expr> Transforms(Pool& pool, const Expr& source, const std::string& text,
                              Value target) {
   const std::string& wanted = target->text;
   std::vector<Expr> calls;
-  const auto call = [&](std::string_view name, std::vector<Value> constants = {}) {
+  const auto call = [&](std::string_view name, const std::vector<Value>& constants = {}) {
     calls.push_back(Call(name, {source}));
     for (const Value constant : constants) calls.back().arguments.push_back(Constant(constant));
   };
-  const auto number = [&](std::size_t n) { return pool.Number(static_cast<double>(n)); };
   if (target->has_number()) {
     if (target->number == static_cast<double>(text.size())) call("length");
     if (target->number == static_cast<double>(text.find(' '))) call("find", {pool.String(" ")});
@@ -49,29 +79,7 @@ std::vector<Expr> Transforms(Pool& pool, const Expr& source, const std::string& 
   if (target->looks_generated && IsOneOf(std::to_string(wanted.size()), {"32", "40", "64"})) {
     call(wanted.size() == 32 ? "md5" : wanted.size() == 40 ? "sha1" : "sha256");
   }
-  if (wanted.size() < 3 || wanted.size() >= text.size()) return calls;
-  const auto separator = [&](std::size_t at) {
-    return absl::ascii_isalnum(text[at]) ? nullptr : pool.String(text.substr(at, 1));
-  };
-  if (EqualsIgnoringCase(text.substr(0, wanted.size()), wanted) && !text.starts_with(wanted) &&
-      separator(wanted.size()) != nullptr) {
-    calls.push_back(
-        Call("capitalised", {Call("before", {source, Constant(separator(wanted.size()))})}));
-  } else if (text.starts_with(wanted)) {
-    if (separator(wanted.size()) != nullptr) call("before", {separator(wanted.size())});
-    call("slice", {number(0), number(wanted.size())});
-  } else if (const std::size_t start = text.size() - wanted.size(); text.ends_with(wanted)) {
-    if (separator(start - 1) != nullptr) call("after", {separator(start - 1)});
-    call("slice", {number(start)});
-  } else if (const std::size_t at = text.find(wanted);
-             at != std::string::npos && wanted.size() > 5 && separator(at - 1) != nullptr &&
-             separator(at + wanted.size()) != nullptr) {
-    std::size_t label = at - 1;
-    while (label > 0 && absl::ascii_isalpha(text[label - 1])) --label;
-    const Expr rest =
-        Call("after", {source, Constant(pool.String(text.substr(label, at - label)))});
-    calls.push_back(Call("before", {rest, Constant(separator(at + wanted.size()))}));
-  }
+  AddCuts(pool, source, text, wanted, calls);
   return calls;
 }
 
@@ -247,6 +255,15 @@ std::optional<Candidate> Abutting(const Goal& goal, std::size_t row) {
   return goal.Try(Call("concat", std::move(parts)), price);
 }
 
+double TransformPrice(const Goal& goal, const Input& input, const Expr& call, Value target) {
+  const bool by_chance = target->has_number() && !HasWord(goal.name, {"size", "length", "bytes"});
+  return std::min(Price(input, goal), 1.2) + (Contains(input.field(), "content-type") ? 1 : 0) +
+         (by_chance              ? 2
+          : call.Calls("slice")  ? 0.5
+          : call.Calls("length") ? 0.2
+                                 : 0.3);
+}
+
 }  // namespace
 
 void ProposeTransforms(const Goal& goal, const RowSet& open, std::vector<Candidate>& candidates) {
@@ -264,14 +281,7 @@ void ProposeTransforms(const Goal& goal, const RowSet& open, std::vector<Candida
             std::ranges::count(tried, call) == 0 ? goal.examples.Compute(call, row) : nullptr;
         if (made == nullptr || made->loose != target->loose || tried.size() > 30) continue;
         tried.push_back(call);
-        const bool by_chance =
-            target->has_number() && !HasWord(goal.name, {"size", "length", "bytes"});
-        const double price = std::min(Price(input, goal), 1.2) +
-                             (Contains(input.field(), "content-type") ? 1 : 0) +
-                             (by_chance              ? 2
-                              : call.Calls("slice")  ? 0.5
-                              : call.Calls("length") ? 0.2
-                                                     : 0.3);
+        const double price = TransformPrice(goal, input, call, target);
         Candidate candidate = goal.Try(goal.Typed(call, made, target), price);
         if (!target->has_number() ||
             2 * candidate.cover.Count() > (candidate.defined & goal.rows).Count())

@@ -80,9 +80,7 @@ class QuerySearch {
     }));
   }
 
-  void FindWindows() {
-    std::size_t longest = 0;
-    rows_.ForEach([&](std::size_t row) { longest = std::max(longest, listed_[row].size()); });
+  void FindSizesAndStarts() {
     for (const Input& input : examples_.inputs()) {
       const std::string& field = input.field();
       const bool is_for_outer_list =
@@ -108,6 +106,12 @@ class QuerySearch {
       if (names_start || (input.name == "params" && (sizes_.empty() || sizes_.back() != &input)))
         starts_.push_back(&input);
     }
+  }
+
+  void FindWindows() {
+    FindSizesAndStarts();
+    std::size_t longest = 0;
+    rows_.ForEach([&](std::size_t row) { longest = std::max(longest, listed_[row].size()); });
     const Expr one = Constant(pool_.Number(1));
     std::vector<Expr> limits = {{}};
     for (const Input* size : sizes_) limits.push_back(Read(size->variable));

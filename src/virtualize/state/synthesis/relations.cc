@@ -84,7 +84,9 @@ class RelationSource {
            (IsAsked(a) || IsAsked(b) ? 0 : 1.5);
   }
 
-  void Equalities(const std::vector<const Input*>& inputs) {
+  // The places in `inputs` of those that agree in some row, and may do so for a reason.
+  std::set<std::pair<std::size_t, std::size_t>> AgreeingPairs(
+      const std::vector<const Input*>& inputs) {
     std::set<std::pair<std::size_t, std::size_t>> pairs;
     std::vector<std::pair<Value, std::size_t>> holders;
     // Most pairs agree in many rows, and are judged once.
@@ -116,7 +118,11 @@ class RelationSource {
         }
       }
     }
-    for (const auto& [i, j] : pairs) {
+    return pairs;
+  }
+
+  void Equalities(const std::vector<const Input*>& inputs) {
+    for (const auto& [i, j] : AgreeingPairs(inputs)) {
       const Input& a = *inputs[i];
       const Input& b = *inputs[j];
       const bool by_chance = a.sample->is_small_integer() && !Akin(a.name, b.name) &&

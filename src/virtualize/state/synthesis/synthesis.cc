@@ -129,6 +129,25 @@ Expr PassedThrough(const Goal& goal, const RowSet& rows, const Position& positio
   return holds ? Read(document->variable) : Expr();
 }
 
+// Whether the objects are maps, whose member names are mostly values.
+bool IsKeyedByData(Corpus& corpus, const Goal& goal, const RowSet& rows) {
+  std::size_t names = 0;
+  std::size_t data_names = 0;
+  for (const std::size_t row : SampleOf(rows, 50)) {
+    const Scene& scene = goal.examples.row(row).scene;
+    for (const Value key : goal.values[row]->keys) {
+      const bool is_data =
+          key->is_small_integer() || key->looks_generated ||
+          (corpus.IsToken(key) &&
+           (corpus.sessions.size() > 1 ||
+            scene.store().Identify(corpus.pool, key, "", scene).record != nullptr));
+      ++names;
+      data_names += is_data ? 1 : 0;
+    }
+  }
+  return 2 * data_names > names;
+}
+
 }  // namespace
 
 Synthesis::Synthesis(Corpus& corpus)
@@ -308,22 +327,8 @@ NodePtr Synthesis::LearnPairs(const Goal& goal, const RowSet& rows, const Positi
 NodePtr Synthesis::LearnObject(const Goal& goal, const RowSet& rows, const Position& position) {
   Pool& pool = corpus_.pool;
   Examples& examples = goal.examples;
-  std::size_t names = 0;
-  std::size_t data_names = 0;
-  for (const std::size_t row : SampleOf(rows, 50)) {
-    for (const Value key : goal.values[row]->keys) {
-      const bool is_data =
-          key->is_small_integer() || key->looks_generated ||
-          (corpus_.IsToken(key) &&
-           (corpus_.sessions.size() > 1 || examples.row(row)
-                                                   .scene.store()
-                                                   .Identify(pool, key, "", examples.row(row).scene)
-                                                   .record != nullptr));
-      ++names;
-      data_names += is_data ? 1 : 0;
-    }
-  }
-  if (2 * data_names > names && position.name != "headers") return LearnPairs(goal, rows, position);
+  if (IsKeyedByData(corpus_, goal, rows) && position.name != "headers")
+    return LearnPairs(goal, rows, position);
 
   Node node{.form = Form::kObject,
             .expr = PassedThrough(goal, rows, position),

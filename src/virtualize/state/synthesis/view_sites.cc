@@ -106,10 +106,11 @@ bool Fits(const Site& site, const Names& view_names) {
           shared > 0);
 }
 
-}  // namespace
+// By operation, place and kind.
+using SitesByPlace = std::map<std::tuple<std::size_t, std::uint32_t, std::uint32_t>, Site>;
 
-ViewSites FindViewSites(Corpus& corpus) {
-  std::map<std::tuple<std::size_t, std::uint32_t, std::uint32_t>, Site> by_place;
+SitesByPlace CollectSites(Corpus& corpus) {
+  SitesByPlace by_place;
   for (const std::vector<Step>& steps : corpus.sessions) {
     for (const Step& step : steps) {
       for (const Store::Sighting& sighting : step.sightings) {
@@ -125,6 +126,13 @@ ViewSites FindViewSites(Corpus& corpus) {
       }
     }
   }
+  return by_place;
+}
+
+}  // namespace
+
+ViewSites FindViewSites(Corpus& corpus) {
+  SitesByPlace by_place = CollectSites(corpus);
   std::vector<Site*> sites;
   for (auto& [where, site] : by_place) {
     if (2 * site.telling < std::min<std::size_t>(site.showings.size(), 50)) continue;
