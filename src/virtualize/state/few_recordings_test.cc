@@ -42,6 +42,17 @@ TEST(OneRecording, ServesNewValuesAndSeveralRecords) {
   EXPECT_EQ(client("PATCH /notes/9 {'done':true}"), "404 {'error':'no note 9'}");
 }
 
+TEST(OneRecording, NeverIssuesAnIdThatAClientHasTaken) {
+  Client client({Script({
+      {"POST /notes {'title':'First note'}", 201, "{'id':1,'title':'First note'}"},
+      {"PUT /notes/1 {'title':'Other note'}", 200, "{'id':1,'title':'Other note'}"},
+      {"GET /notes/1", 200, "{'id':1,'title':'Other note'}"},
+  })});
+  ASSERT_EQ(client("PUT /notes/2 {'title':'a'}"), "200 {'id':2,'title':'a'}");
+  EXPECT_EQ(client("POST /notes {'title':'b'}"), "201 {'id':3,'title':'b'}");
+  EXPECT_EQ(client("GET /notes/2"), "200 {'id':2,'title':'a'}");
+}
+
 RC_GTEST_PROP(OneRecording, BehavesLikeAMap, ()) {
   static Client client({Crud()});
   client.Reset();

@@ -258,7 +258,7 @@ void Store::Write(Pool& pool, const Inquiry& inquiry, const Change& change) {
     set("self", Identity(pool, record.kind, record.id));
     set("kind", record.kind);
     set("order", pool.Number(record.id));
-    set("number", Increase(pool, totals, pool.Dotted(pool.String("made"), record.kind), 1));
+    set("number", NextNumber(pool, change, totals));
     set("created", inquiry.time);
     set("origin", label);
     set("scope", entry.scope);
@@ -293,6 +293,19 @@ void Store::Write(Pool& pool, const Inquiry& inquiry, const Change& change) {
   if (change.reference != nullptr && is_new)
     matcher_.Index(pool, record.id, change.reference->path, true);
   Commit(pool, std::move(record));
+}
+
+// A number may become the record's key, so it must not be one that a client has taken.
+Value Store::NextNumber(Pool& pool, const Change& change, Facts& totals) {
+  const Value kind = directory_[change.record].kind;
+  const Value counter = pool.Dotted(pool.String("made"), kind);
+  Value number = Increase(pool, totals, counter, 1);
+  if (change.reference == nullptr) {
+    while (claimed_.contains({kind, number->loose})) number = Increase(pool, totals, counter, 1);
+  } else if (const Value key = change.reference->leaf.value; key->is_small_integer()) {
+    claimed_.emplace(kind, key->loose);
+  }
+  return number;
 }
 
 void Store::Relink(Pool& pool, const Inquiry& inquiry, const Change& change, Record& record) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
 #include <functional>
 #include <vector>
 
@@ -49,6 +51,7 @@ class Store {
   void Plant(Pool& pool, const Seed& seed, RecordId id);
   const Record* Resolve(const Reference& reference, const Inquiry& inquiry) const;
   void Write(Pool& pool, const Inquiry& inquiry, const Change& change);
+  Value NextNumber(Pool& pool, const Change& change, Facts& totals);
   void Relink(Pool& pool, const Inquiry& inquiry, const Change& change, Record& record) const;
 
   void Mark(Pool& pool, const Inquiry& inquiry, const Change& change);
@@ -69,6 +72,8 @@ class Store {
   Directory directory_;
   History history_;
   Matcher matcher_;
+  // The kind and key of each record that a client created under a number of its own choice.
+  absl::flat_hash_set<std::pair<Value, Value>> claimed_;
   std::vector<Change> changes_;  // Of the current request.
   bool changed_ = false;
 };
