@@ -103,6 +103,26 @@ TEST(Idioms, UniquenessAndValidationErrors) {
             "409 {'error':'x@b.test is taken'}");
 }
 
+TEST(Idioms, AFailureForAnUnreadableBodyIsAGuessUnlessOneWasRecorded) {
+  const auto learn = [](bool shows_unreadable) {
+    return Sessions(8, [=](int, const std::string& word) {
+      const std::string tag = "{'id':'" + word + "'}";
+      std::vector<Turn> turns = {{"POST /tags " + tag, 201, tag},
+                                 {"GET /tags/" + word, 200, tag},
+                                 {"POST /tags " + tag, 409, "{'error':'taken'}"}};
+      if (shows_unreadable) turns.push_back({"POST /tags {" + word, 400, "{'error':'not JSON'}"});
+      return turns;
+    });
+  };
+  Client untaught(learn(false));
+  untaught("POST /tags {'id':");
+  EXPECT_NE(untaught.basis(), Basis::kLearned);
+
+  Client taught(learn(true));
+  EXPECT_EQ(taught("POST /tags {'id':"), "400 {'error':'not JSON'}");
+  EXPECT_EQ(taught.basis(), Basis::kLearned);
+}
+
 TEST(Idioms, GraphqlSelectsFromOneView) {
   Client client(Sessions(2, [](int, const std::string& id) -> std::vector<Turn> {
     return {

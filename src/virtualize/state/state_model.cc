@@ -126,6 +126,18 @@ class StateSession final : public ModelSession {
     });
   }
 
+  // Unless the choice of outcome looks at the body's format, it was learned from other faults.
+  bool IsGuessedFailure(const Inquiry& inquiry, const Outcome& outcome) const {
+    if (!outcome.failed || !IsUnreadable(inquiry)) return false;
+    const std::vector<Value>& required = program_.schema.operations[inquiry.operation].required;
+    return !AnyExpr(*program_.behaviours[inquiry.operation].outcome, [&](const Expr& part) {
+      if (!part.is_variable() || part.variable.role->text != "request") return false;
+      const Value field = part.variable.field;
+      return field->text == "lacks" ||
+             (!Contains(field->text, ".") && std::ranges::count(required, field) > 0);
+    });
+  }
+
   Facts UnrecordedParameters(const Inquiry& inquiry) const {
     const std::vector<Value>& recorded = program_.schema.operations[inquiry.operation].parameters;
     Facts unrecorded;
@@ -167,7 +179,8 @@ class StateSession final : public ModelSession {
     bool complete = true;
     answer.response =
         WriteResponse(outcome->status, response, ParseGraphql(call.request), complete);
-    answer.basis = interpreter.guessed() || !complete ? Basis::kGuessed : Basis::kLearned;
+    const bool is_guess = interpreter.guessed() || !complete || IsGuessedFailure(inquiry, *outcome);
+    answer.basis = is_guess ? Basis::kGuessed : Basis::kLearned;
     return answer;
   }
 
