@@ -54,6 +54,12 @@ EffectCost::EffectCost(Corpus& corpus)
   }
 }
 
+void EffectCost::Need::Add(const Leaf& leaf) {
+  if (std::ranges::count(tokens, leaf.value) == 0) tokens.push_back(leaf.value);
+  in_list = leaf.element != nullptr;
+  is_item = leaf.element != nullptr && tokens.size() > 1;
+}
+
 RecordId EffectCost::SeedShownBy(const Leaf& leaf) const {
   const auto seed = seed_keys_.find(leaf.value);
   if (seed == seed_keys_.end()) return kNoRecord;
@@ -78,10 +84,7 @@ void EffectCost::Prepare(const std::vector<Step>& steps, std::vector<Digest>& di
           std::ranges::count(step.inquiry.leaves, leaf.value, &Leaf::value) > 0)
         continue;
       if (seen.contains(leaf.value)) {
-        Need& need = needs[leaf.element != nullptr ? leaf.index : -1];
-        if (std::ranges::count(need.tokens, leaf.value) == 0) need.tokens.push_back(leaf.value);
-        need.in_list = leaf.element != nullptr;
-        need.is_item = leaf.element != nullptr && need.tokens.size() > 1;
+        needs[leaf.element != nullptr ? leaf.index : -1].Add(leaf);
       } else if (!step.is_safe && !step.failed && leaf.value->looks_generated) {
         // A write earns credit only for what is new, or a read would win by storing its answer.
         bring(leaf, "answered ");

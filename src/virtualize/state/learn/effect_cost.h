@@ -36,6 +36,8 @@ class EffectCost {
     bool is_item = false;  // With enough tokens to tell its record from the others.
     std::vector<Value> tokens;
     RecordId seed = kNoRecord;  // That it shows the key of.
+
+    void Add(const Leaf& leaf);
   };
   struct Digest {
     std::vector<Token> brought;
