@@ -13,7 +13,7 @@ include(cmake/Layers.cmake)
 add_layer(base
   LIBRARIES absl::statusor absl::strings absl::time absl::flat_hash_map absl::flat_hash_set fmt::fmt
             PkgConfig::re2
-  HIDES ZLIB::ZLIB nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::yaml_cpp
+  HIDES Threads::Threads ZLIB::ZLIB PkgConfig::zstd nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::yaml_cpp
         PkgConfig::uriparser PkgConfig::libmd)
 add_layer(learn USES base HIDES Boost::headers)
 add_layer(net USES base HIDES Boost::headers Threads::Threads)

@@ -12,7 +12,8 @@ for purpose in "$@"; do
   case $purpose in
     build) wanted+=(cmake g++ ninja-build pkg-config "$boost" libabsl-dev libcli11-dev libcsv-dev
                     libfmt-dev libmd-dev libmimalloc-dev libpugixml-dev libre2-dev libsimdjson-dev
-                    liburiparser-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev) ;;
+                    liburiparser-dev libprotozero-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
+                    zlib1g-dev) ;;
     test) wanted+=(curl graphviz libgmock-dev libgtest-dev librapidcheck-dev python3) ;;
     lint) wanted+=(clang-format-16 clang-tidy-16 git mypy shellcheck) ;;
     bench) wanted+=(python3 weka) ;;

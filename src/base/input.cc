@@ -30,6 +30,9 @@ StatusOr<Input> Input::Open(const std::string& path, const std::string& encoding
     return BadInput(input.name_, fmt::format("cannot be opened ({})", std::strerror(errno)),
                     "check the path and its permissions");
   }
+  RETURN_IF_ERROR(input.Refill());
+  if (ZstdStream::Starts(input.buffer_))
+    input.zstd_.emplace().Feed(std::exchange(input.buffer_, {}));
   if (!encoding.empty()) RETURN_IF_ERROR(input.ConvertFrom(encoding));
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kByteOrderMark.size()));
   if (start.starts_with(kByteOrderMark)) input.Consume(kByteOrderMark.size());
@@ -68,6 +71,19 @@ StatusOr<std::optional<std::string_view>> Input::ReadLine() {
   return Consume(end + 1).substr(0, end);
 }
 
+StatusOr<std::string_view> Input::ReadLines(std::size_t bytes) {
+  RETURN_IF_ERROR(Peek(bytes).status());
+  std::size_t end = pending().rfind('\n', bytes);
+  for (std::size_t searched = 0; end == std::string_view::npos;) {
+    end = pending().find('\n', searched);
+    searched = pending().size();
+    if (end != std::string_view::npos || !file_) break;
+    RETURN_IF_ERROR(Refill());
+  }
+  buffer_.reserve(buffer_.size() + kPadding);
+  return Consume(end == std::string_view::npos ? pending().size() : end + 1);
+}
+
 StatusOr<std::string_view> Input::ReadRest() {
   while (file_) RETURN_IF_ERROR(Refill());
   return Consume(pending().size());
@@ -81,12 +97,24 @@ std::string_view Input::Consume(std::size_t bytes) {
 
 Status Input::Refill() {
   buffer_.erase(0, std::exchange(consumed_, 0));
-  const std::size_t held = buffer_.size();
-  if (held > limits::kMaxDocumentBytes) {
+  if (buffer_.size() > limits::kMaxDocumentBytes) {
     return BadInput(name_, "a document or line is longer than 1 GiB", "split it into several");
   }
-  buffer_.resize(held + kChunkBytes);
-  const int received = gzread(file_.get(), &buffer_[held], kChunkBytes);
+  if (!zstd_) return ReadChunk(buffer_);
+  if (zstd_->needs_input()) {
+    std::string compressed;
+    RETURN_IF_ERROR(ReadChunk(compressed));
+    zstd_->Feed(std::move(compressed));
+  }
+  if (file_ ? zstd_->Produce(kChunkBytes, buffer_) : zstd_->is_between_frames()) return OkStatus();
+  return BadInput(name_, file_ ? "the zstd data is damaged" : "the zstd data is cut off",
+                  "copy or export the file again");
+}
+
+Status Input::ReadChunk(std::string& bytes) {
+  const std::size_t held = bytes.size();
+  bytes.resize(held + kChunkBytes);
+  const int received = gzread(file_.get(), &bytes[held], kChunkBytes);
   int error = Z_OK;
   gzerror(file_.get(), &error);
   if (error == Z_ERRNO) {
@@ -98,7 +126,7 @@ Status Input::Refill() {
                     error == Z_BUF_ERROR ? "the gzip data is cut off" : "the gzip data is damaged",
                     "copy or export the file again");
   }
-  buffer_.resize(held + received);
+  bytes.resize(held + received);
   if (received == 0) file_.reset();
   return OkStatus();
 }

@@ -7,15 +7,18 @@
 #include <string_view>
 
 #include "base/status.h"
+#include "base/zstd_stream.h"
 
 struct gzFile_s;
 
 namespace tracelore {
 
-// A stream of UTF-8 text from a file or standard input, gunzipped and without a byte order mark.
+// The bytes of a file or standard input, without gzip, zstd or a byte order mark.
 // Each view that it returns dangles after the next call.
 class Input {
  public:
+  static constexpr std::size_t kPadding = 64;
+
   // "-" is standard input. `encoding` is an iconv name; empty means UTF-8.
   static StatusOr<Input> Open(const std::string& path, const std::string& encoding = "");
   static Input FromText(std::string name, std::string text);
@@ -28,7 +31,12 @@ class Input {
   StatusOr<std::string_view> PeekText(std::size_t bytes);
   // The next line without its line feed; nothing at the end.
   StatusOr<std::optional<std::string_view>> ReadLine();
+  // Whole lines of about `bytes`, with their line feeds; empty at the end. kPadding more bytes
+  // may be read after them.
+  StatusOr<std::string_view> ReadLines(std::size_t bytes);
   StatusOr<std::string_view> ReadRest();
+  // Passes bytes that Peek() has shown.
+  std::string_view Consume(std::size_t bytes);
 
  private:
   struct Closer {
@@ -36,12 +44,14 @@ class Input {
   };
 
   std::string_view pending() const { return std::string_view(buffer_).substr(consumed_); }
-  std::string_view Consume(std::size_t bytes);
   Status Refill();
+  // Appends to `bytes`, and closes the file at its end.
+  Status ReadChunk(std::string& bytes);
   Status ConvertFrom(const std::string& encoding);
 
   std::string name_;
   std::unique_ptr<gzFile_s, Closer> file_;  // Null once exhausted.
+  std::optional<ZstdStream> zstd_;
   std::string buffer_;
   std::size_t consumed_ = 0;
 };

@@ -1,10 +1,9 @@
 #include "base/json_documents.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
 
 #include "base/json.h"
+#include "base/parallel.h"
 #include "base/text.h"
 
 namespace tracelore {
@@ -12,14 +11,10 @@ namespace {
 
 using Visit = std::function<Status(JsonView, std::size_t)>;
 
-bool SameName(std::string_view written, std::string_view name) {
-  for (const char c : written) {
-    if (c == '_' || c == '-' || c == ' ') continue;
-    if (name.empty() || absl::ascii_tolower(c) != absl::ascii_tolower(name.front())) return false;
-    name.remove_prefix(1);
-  }
-  return name.empty();
-}
+constexpr std::size_t kBatchBytes = 4 << 20;
+constexpr std::size_t kMaxParsers = 8;
+// The first line of a document that spans lines is seldom longer.
+constexpr std::size_t kOpeningBytes = 40;
 
 // A log line such as "[INFO] ready" does not.
 bool StartsJson(std::string_view line) {
@@ -27,89 +22,139 @@ bool StartsJson(std::string_view line) {
   return line.empty() || line.starts_with('{');
 }
 
-// `text` starts with a document that spans lines, and runs to the end of the input.
-Status VisitRemainder(std::string text, const std::string& file, std::size_t line,
-                      const Visit& visit) {
-  const std::size_t tail = text.find_last_of("}]") + 1;
-  if (Trim(std::string_view(text).substr(tail)) == "```") text.resize(tail);
-  text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
+class DocumentReader {
+ public:
+  DocumentReader(std::string file, Skipped& skipped, const Visit& visit)
+      : file_(std::move(file)),
+        skipped_(skipped),
+        visit_(visit),
+        parsers_(std::min(ThreadCount(), kMaxParsers)) {}
 
-  simdjson::dom::parser parser;
-  simdjson::dom::document_stream documents;
-  if (parser.parse_many(text, text.size()).get(documents) != simdjson::SUCCESS) {
-    return ExplainBadJson(text, file, line);
+  Status Read(Input& input) {
+    ASSIGN_OR_RETURN(const std::optional<std::string> rest, VisitLines(input, true));
+    if (!rest) return documents_ > 0 ? OkStatus() : first_flaw_;
+    std::string_view unread = *rest;
+    RETURN_IF_ERROR(VisitSpanning(unread));
+    if (Trim(unread).empty()) return OkStatus();
+
+    if (first_flaw_.ok()) first_flaw_ = ExplainBadJson(unread, file_, line_);
+    --line_;
+    Input lines = Input::FromText(file_, std::string(unread));
+    RETURN_IF_ERROR(VisitLines(lines, false).status());
+    return documents_ > 0 ? OkStatus() : first_flaw_;
   }
-  std::string_view unread = text;
-  const auto advance_to = [&](std::size_t offset) {
-    const std::string_view passed = unread.substr(0, offset - (text.size() - unread.size()));
-    line += std::ranges::count(passed, '\n');
-    unread.remove_prefix(passed.size());
+
+ private:
+  struct Line {
+    std::string_view text;
+    std::optional<simdjson::dom::element> root;
   };
-  for (auto next = documents.begin(); next != documents.end(); ++next) {
-    simdjson::dom::element document;
-    if ((*next).get(document) != simdjson::SUCCESS) return ExplainBadJson(unread, file, line);
-    advance_to(next.current_index());
-    RETURN_IF_ERROR(visit(JsonView(document), line));
-    advance_to(next.current_index() + next.source().size());
+
+  // Threads only parse. Visits come in order, so that results do not depend on them.
+  void Parse(std::string_view batch, bool may_be_indented) {
+    lines_.clear();
+    while (!batch.empty()) {
+      lines_.push_back({batch.substr(0, batch.find('\n'))});
+      batch.remove_prefix(std::min(lines_.back().text.size() + 1, batch.size()));
+    }
+    trees_.resize(lines_.size());
+    const std::size_t parts = std::min(parsers_.size(), lines_.size());
+    ParallelFor(parts, [&](std::size_t part) {
+      for (std::size_t i = part; i < lines_.size(); i += parts) {
+        const std::string_view text = Trim(lines_[i].text);
+        if (text.empty() || !StartsJson(text) || (!may_be_indented && text[0] != lines_[i].text[0]))
+          continue;
+        if (trees_[i].capacity() > 16 * text.size() + 4096) trees_[i] = {};
+        const auto root =
+            parsers_[part].parse_into_document(trees_[i], text.data(), text.size(), false);
+        if (root.error() == simdjson::SUCCESS) lines_[i].root = root.value_unsafe();
+      }
+    });
   }
-  return Trim(unread).empty() ? OkStatus() : ExplainBadJson(unread, file, line);
-}
+
+  bool MayOpenDocument(std::size_t index) const {
+    const std::string_view text = Trim(lines_[index].text);
+    if (documents_ > 0) return text.size() <= kOpeningBytes;
+    return text.ends_with('[') || text.ends_with(',') || index + 1 == lines_.size() ||
+           !lines_[index + 1].root;
+  }
+
+  // Stops where a document may span lines, if `may_span`, and returns the input from there on.
+  StatusOr<std::optional<std::string>> VisitLines(Input& input, bool may_span) {
+    while (true) {
+      ASSIGN_OR_RETURN(const std::string_view batch, input.ReadLines(kBatchBytes));
+      if (batch.empty()) return std::nullopt;
+      Parse(batch, may_span);
+      for (std::size_t i = 0; i < lines_.size(); ++i) {
+        ++line_;
+        const std::string_view text = Trim(lines_[i].text);
+        if (may_span && !lines_[i].root && !text.empty() && StartsJson(text) &&
+            MayOpenDocument(i)) {
+          std::string rest(batch.substr(lines_[i].text.data() - batch.data()));
+          ASSIGN_OR_RETURN(const std::string_view more, input.ReadRest());
+          rest.reserve(rest.size() + more.size() + simdjson::SIMDJSON_PADDING);
+          return std::move(rest.append(more));
+        }
+        RETURN_IF_ERROR(VisitLine(lines_[i]));
+      }
+    }
+  }
+
+  Status VisitLine(const Line& line) {
+    const std::string_view text = Trim(line.text);
+    if (line.root) {
+      ++documents_;
+      return visit_(JsonView(*line.root), line_);
+    }
+    if (text.empty()) return OkStatus();
+    if (StartsJson(text) && first_flaw_.ok()) first_flaw_ = ExplainBadJson(text, file_, line_);
+    skipped_.Add(
+        StartsJson(text) ? "a line of JSON that is broken or cut off" : "a line that is not JSON",
+        AtLine(file_, line_));
+    return OkStatus();
+  }
+
+  // Leaves in `unread` what follows the last whole document. The text has room for padding.
+  Status VisitSpanning(std::string_view& unread) {
+    const std::size_t tail = unread.find_last_of("}]") + 1;
+    if (Trim(unread.substr(tail)) == "```") unread = unread.substr(0, tail);
+    const std::string_view text = unread;
+    trees_.clear();
+    simdjson::dom::document_stream stream;
+    if (parsers_[0].parse_many(text.data(), text.size(), text.size()).get(stream) !=
+        simdjson::SUCCESS)
+      return OkStatus();
+    const auto advance_to = [&](std::size_t offset) {
+      const std::string_view passed = unread.substr(0, offset - (text.size() - unread.size()));
+      line_ += std::ranges::count(passed, '\n');
+      unread.remove_prefix(passed.size());
+    };
+    for (auto next = stream.begin(); next != stream.end(); ++next) {
+      simdjson::dom::element document;
+      if ((*next).get(document) != simdjson::SUCCESS) break;
+      advance_to(next.current_index());
+      ++documents_;
+      RETURN_IF_ERROR(visit_(JsonView(document), line_));
+      advance_to(next.current_index() + next.source().size());
+    }
+    return OkStatus();
+  }
+
+  std::string file_;
+  Skipped& skipped_;
+  const Visit& visit_;
+  std::vector<simdjson::dom::parser> parsers_;
+  std::vector<simdjson::dom::document> trees_;
+  std::vector<Line> lines_;
+  std::size_t line_ = 0;
+  std::size_t documents_ = 0;
+  Status first_flaw_;
+};
 
 }  // namespace
 
-JsonView JsonView::operator[](std::string_view name) const {
-  simdjson::dom::object object;
-  if (!element_ || element_->get(object) != simdjson::SUCCESS) return {};
-  for (const auto& [key, value] : object) {
-    if (SameName(key, name)) return JsonView(value);
-  }
-  return {};
-}
-
-std::vector<JsonView> JsonView::items() const {
-  std::vector<JsonView> items;
-  simdjson::dom::array array;
-  simdjson::dom::object object;
-  if (element_ && element_->get(array) == simdjson::SUCCESS) {
-    for (const simdjson::dom::element item : array) items.emplace_back(item);
-  } else if (element_ && element_->get(object) == simdjson::SUCCESS) {
-    for (const auto& member : object) items.emplace_back(member.value);
-  }
-  return items;
-}
-
-std::string JsonView::text() const {
-  if (!element_ || element_->is_null()) return "";
-  std::string_view content;
-  if (element_->get(content) == simdjson::SUCCESS) return std::string(content);
-  if (element_->is_int64()) return std::to_string(element_->get_int64().value_unsafe());
-  if (element_->type() == simdjson::dom::element_type::DOUBLE) {
-    return FormatNumber(element_->get_double().value_unsafe());
-  }
-  return simdjson::minify(*element_);
-}
-
-std::optional<std::int64_t> JsonView::integer() const { return ParseInteger(Trim(text())); }
-
 Status ForEachJsonDocument(Input& input, Skipped& skipped, const Visit& visit) {
-  simdjson::dom::parser parser;
-  for (std::size_t number = 1;; ++number) {
-    ASSIGN_OR_RETURN(const std::optional<std::string_view> line, input.ReadLine());
-    if (!line) return OkStatus();
-    const std::string_view content = Trim(*line);
-    if (content.empty()) continue;
-    simdjson::dom::element document;
-    if (!StartsJson(content)) {
-      skipped.Add("a line that is not JSON", AtLine(input.name(), number));
-    } else if (parser.parse(content.data(), content.size()).get(document) == simdjson::SUCCESS) {
-      RETURN_IF_ERROR(visit(JsonView(document), number));
-    } else {
-      std::string text(*line);
-      ASSIGN_OR_RETURN(const std::string_view rest, input.ReadRest());
-      if (!rest.empty()) text.append("\n").append(rest);
-      return VisitRemainder(std::move(text), input.name(), number, visit);
-    }
-  }
+  return DocumentReader(input.name(), skipped, visit).Read(input);
 }
 
 }  // namespace tracelore

@@ -3,20 +3,23 @@
 #include <cstddef>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace tracelore {
 
 // The records that a reader left out, by reason.
 class Skipped {
  public:
+  static constexpr std::size_t kMaxPlaces = 10;
+
   struct Tally {
     std::size_t count = 0;
-    std::string first_place;
+    std::vector<std::string> places;  // The first few.
   };
 
   void Add(const std::string& reason, const std::string& place) {
     Tally& tally = reasons_[reason];
-    if (tally.count++ == 0) tally.first_place = place;
+    if (tally.count++ < kMaxPlaces) tally.places.push_back(place);
     ++total_;
   }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/hash/hash.h>
+#include <absl/strings/string_view.h>
 
 #include <cstdint>
 #include <deque>
@@ -23,10 +25,11 @@ class StringPool {
   ~StringPool() = default;
 
   std::uint32_t Add(std::string_view text) {
-    if (const auto known = ids_.find(text); known != ids_.end()) return known->second;
-    const std::uint32_t id = size();
-    ids_.emplace(texts_.emplace_back(text), id);
-    return id;
+    const auto store = [&](const auto& construct) {
+      const std::uint32_t id = size();
+      construct(texts_.emplace_back(text), id);
+    };
+    return ids_.lazy_emplace(text, store)->second;
   }
 
   std::optional<std::uint32_t> Find(std::string_view text) const {
@@ -38,8 +41,15 @@ class StringPool {
   std::uint32_t size() const { return static_cast<std::uint32_t>(texts_.size()); }
 
  private:
+  // Debian's Abseil hashes the standard view with the slower std::hash.
+  struct Hash {
+    std::size_t operator()(std::string_view text) const {
+      return absl::Hash<absl::string_view>()({text.data(), text.size()});
+    }
+  };
+
   std::deque<std::string> texts_;
-  absl::flat_hash_map<std::string_view, std::uint32_t> ids_;
+  absl::flat_hash_map<std::string_view, std::uint32_t, Hash, std::equal_to<>> ids_;
 };
 
 }  // namespace tracelore

@@ -5,9 +5,11 @@
 #include <filesystem>
 #include <iostream>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "localize/methods.h"
 #include "progress.h"
+#include "traces/time_column.h"
 #include "workflows/commands.h"
 
 namespace tracelore {
@@ -15,6 +17,7 @@ namespace {
 
 constexpr int kGateFailed = 1;
 constexpr int kBadUsageOrInput = 2;
+constexpr const char* kTreeGroup = "Decision tree (each implies --method tree)";
 
 void Say(const std::string& line) { std::cerr << "tracelore: " + Printable(line) + "\n"; }
 
@@ -56,7 +59,9 @@ class CommandLine {
     }
     const char* no_colour = std::getenv("NO_COLOR");
     const Style style{
-        .format = format_ == "json" ? Style::Format::kJson : Style::Format::kText,
+        .format = format_ == "json"   ? Style::Format::kJson
+                  : format_ == "text" ? Style::Format::kText
+                                      : Style::Format::kMarkdown,
         .colour = isatty(STDOUT_FILENO) != 0 && (no_colour == nullptr || *no_colour == 0)};
     const Status status = run_(style);
     if (!status.ok() && !IsGateFailure(status)) return Fail(std::string(status.message()));
@@ -85,30 +90,68 @@ class CommandLine {
 
   static void AddSources(CLI::App& app, Sources& sources, const std::string& name,
                          const std::string& what) {
-    app.add_option(name, sources.paths, what + ", plain or gzipped; - is standard input")
+    app.add_option(name, sources.paths,
+                   what + "; files, plain or as gzip or zstd, or folders; - is standard input")
         ->required();
     app.add_option("--encoding", sources.encoding,
                    "Of the files, if not UTF-8: utf-16, cp1252, ...");
   }
 
-  CLI::Option* AddFormat(CLI::App& app) {
+  CLI::Option* AddFormat(CLI::App& app,
+                         const std::vector<std::string>& formats = {"text", "json"}) {
     return app.add_option("--format", format_, "Of the report")
-        ->check(CLI::IsMember({"text", "json"}))
+        ->check(CLI::IsMember(formats))
         ->capture_default_str();
   }
 
-  static void AddPreparation(CLI::App& app, LocalizeOptions& options, std::string& settings) {
+  void AddPreparation(CLI::App& app, LocalizeOptions& options, std::string& settings) {
+    options.progress = [this](std::string_view stage) { progress_.Enter(stage); };
     const auto add_list = [&](const char* flag, std::vector<std::string>& list, const char* help) {
       return app.add_option(flag, list, help)->allow_extra_args(false);
     };
+    app.add_option("--config", settings, "Settings file, if not ./tracelore.yaml");
+    app.add_option_function<std::size_t>("--threads", SetThreadCount,
+                                         "By default, one for each core")
+        ->check(CLI::Range(1, 1024));
+
+    app.option_defaults()->group("What counts as a failure");
+    FailureDefinition& failure = options.failure;
+    app.add_option_function<std::string>(
+           "--failure", [&](const std::string& spans) { failure.any_span = spans == "any"; },
+           "Which spans are judged; the root by default")
+        ->check(CLI::IsMember({"root", "any"}));
+    app.add_option("--service", failure.service, "Judge the requests to this service");
+    app.add_option("--operation", failure.operation, "Judge the spans of this name");
+    add_list("--status", failure.statuses,
+             "Fail on these codes, such as 5xx,429, and not on errors")
+        ->delimiter(',');
+    const auto set_limit = [&](const std::string& text) {
+      failure.slower_than = ParseDuration(text);
+      if (!failure.slower_than)
+        throw CLI::ValidationError("--slower-than",
+                                   "write a number with its unit, such as 500ms or 2s");
+    };
+    app.add_option_function<std::string>("--slower-than", set_limit,
+                                         "Fail on taking longer, such as 500ms, and not on errors");
     app.add_option("--label", options.label, "The attribute that holds the outcome");
     add_list("--fault", options.faults, "Its failing values, such as error,timeout or 5xx")
         ->delimiter(',');
+
+    app.option_defaults()->group("Traces");
+    app.add_option("--since", options.since,
+                   "A time, or an age such as 30m before the newest trace");
+    app.add_option("--until", options.until, "Likewise; traces from then on are left out");
+    add_list("--where", options.where, "A test that traces must pass: region=eu,us or 'items>40'");
+    app.add_option("--weight", options.weight,
+                   "The attribute that says how many requests a sampled trace stands for");
+    app.add_option("--total", options.total, "In a table of counts, the column of all requests");
+    app.add_option("--failures", options.failures, "And that of the failed ones");
+
+    app.option_defaults()->group("Attributes");
     add_list("--ignore", options.ignore, "Attributes to leave out; * stands for any text")
         ->delimiter(',');
     add_list("--keep", options.keep, "Attributes that must not be set aside")->delimiter(',');
     add_list("--partition", options.partitions, "ATTRIBUTE=sign, or cuts as in ATTRIBUTE=10,40");
-    app.add_option("--config", settings, "Settings file, if not ./tracelore.yaml");
   }
 
   void AddEngine(CLI::App& app, EngineOptions& options) {
@@ -143,16 +186,23 @@ class CommandLine {
     CLI::App& app = AddCommand(
         localize_, "localize", "Name the versions and inputs that make requests fail",
         "  tracelore localize traces.jsonl.gz\n"
-        "  tracelore localize runs.csv --label state --fault timeout --partition amount=sign\n"
+        "  tracelore localize traces/ --since 30m --format markdown\n"
+        "  tracelore localize traces.jsonl --service cart --slower-than 500ms\n"
+        "  tracelore localize runs.csv --label state --fault timeout --fail-on-findings\n"
         "  tracelore localize runs.csv --tree dot | dot -Tsvg > tree.svg");
     LocalizeOptions& options = localize_.options;
-    AddSources(app, localize_.sources, "FILE", "Traces as OTLP JSON, CSV or ARFF");
-    CLI::Option* format = AddFormat(app);
+    AddSources(app, localize_.sources, "FILE",
+               "Traces as OTLP, Jaeger, Zipkin, JSON events, CSV or ARFF");
+    CLI::Option* format = AddFormat(app, {"text", "json", "markdown"});
+    const CLI::Option* method = app.add_option("--method", options.method, "How to find rules")
+                                    ->check(CLI::IsMember(MethodNames()))
+                                    ->capture_default_str();
+    app.add_option("-o,--save", localize_.rules_path, "Also write the rules to this file");
+    app.add_flag("--fail-on-findings", localize_.fail_on_findings,
+                 "Exit with status 1 if there is a rule or an outage");
     AddPreparation(app, options, localize_.settings);
     app.option_defaults()->always_capture_default();
-    app.add_option("--method", options.method, "How to find rules")
-        ->check(CLI::IsMember(MethodNames()));
-    app.option_defaults()->group("Decision tree");
+    app.option_defaults()->group(kTreeGroup);
     app.add_option("--tree", localize_.tree_format, "Print the tree in place of the report")
         ->check(CLI::IsMember({"text", "dot"}))
         ->excludes(format);
@@ -165,6 +215,12 @@ class CommandLine {
         ->check(CLI::Range(1.0, 1e9));
     app.add_flag("--keep-classes", options.keep_classes,
                  "Predict the outcome's own values, not fault or success");
+    app.parse_complete_callback([&app, &options, method] {
+      const auto is_for_tree = [](const CLI::Option* option) {
+        return option->get_group() == kTreeGroup && option->count() > 0;
+      };
+      if (method->count() == 0 && !app.get_options(is_for_tree).empty()) options.method = "tree";
+    });
   }
 
   void AddLearn() {

@@ -1,5 +1,6 @@
 #include "learn/column.h"
 
+#include <ranges>
 #include "base/text.h"
 
 namespace tracelore {
@@ -25,8 +26,25 @@ std::optional<Code> Column::Find(std::string_view value) const {
 
 std::vector<std::size_t> Column::Counts() const {
   std::vector<std::size_t> counts(code_count());
-  for (const Code code : cells_) ++counts[code];
+  cells_.Visit([&](const auto& codes) {
+    for (const Code code : codes) ++counts[code];
+  });
   return counts;
+}
+
+std::span<const Column::Extra> Column::ExtrasOf(RowId row) const {
+  return std::ranges::equal_range(extras_, row, {}, &Extra::row);
+}
+
+void Column::KeepAsExtra(RowId row, Code earlier, Code successor) {
+  std::size_t count = 0;
+  for (auto extra = extras_.rbegin(); extra != extras_.rend() && extra->row == row;
+       ++extra, ++count) {
+    if (extra->code != successor) continue;
+    extra->code = earlier;
+    return;
+  }
+  if (count < kMaxExtras) extras_.push_back({row, earlier});
 }
 
 Column Column::Blank() const {
@@ -37,21 +55,38 @@ Column Column::Blank() const {
 }
 
 Column Column::Select(const std::vector<RowId>& rows) const {
-  std::vector<bool> used(code_count());
-  for (const RowId row : rows) used[cells_[row]] = true;
   Column selected = Blank();
+  std::vector<char> used(code_count());
+  for (RowId place = 0; place < rows.size(); ++place) {
+    used[cells_[rows[place]]] = 1;
+    if (extras_.empty()) continue;
+    for (const Extra& extra : ExtrasOf(rows[place])) {
+      used[extra.code] = 1;
+      selected.extras_.push_back({place, extra.code});
+    }
+  }
   std::vector<Code> codes = {kUnknown, kAbsent};
   for (Code code = kFirstValue; code < code_count(); ++code) {
-    codes.push_back(used[code] ? selected.Encode(text(code)) : kUnknown);
+    codes.push_back(used[code] != 0 ? selected.Encode(text(code)) : kUnknown);
   }
-  selected.cells_.reserve(rows.size());
-  for (const RowId row : rows) selected.Append(codes[cells_[row]]);
+  selected.cells_.AppendFrom(cells_, rows, codes);
+  for (Extra& extra : selected.extras_) extra.code = codes[extra.code];
   return selected;
 }
 
 void Column::AppendRecoded(const Column& source, const std::vector<Code>& codes) {
-  cells_.reserve(size() + source.size());
-  for (const Code code : source.cells_) Append(codes[code]);
+  for (const auto& [row, code] : source.extras_) {
+    if (codes[code] >= kFirstValue)
+      extras_.push_back({static_cast<RowId>(size() + row), codes[code]});
+  }
+  cells_.AppendFrom(source.cells_, std::views::iota(std::size_t{0}, source.size()), codes);
+}
+
+void Column::AppendAll(const Column& source) {
+  std::vector<Code> codes = {kUnknown, kAbsent};
+  for (Code code = kFirstValue; code < source.code_count(); ++code)
+    codes.push_back(Encode(source.text(code)));
+  AppendRecoded(source, codes);
 }
 
 }  // namespace tracelore

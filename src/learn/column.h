@@ -2,11 +2,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/string_pool.h"
+#include "learn/cells.h"
 
 namespace tracelore {
 
@@ -25,7 +28,15 @@ class Column {
   // How readily a rule should name the column.
   enum class Role : std::uint8_t { kInput, kVersion, kStandIn };
 
-  explicit Column(std::string name = "") : name_(std::move(name)) {}
+  static constexpr std::size_t kMaxExtras = 63;
+
+  struct Extra {
+    RowId row;
+    Code code;
+  };
+
+  Column() = default;
+  explicit Column(std::string name) : name_(std::move(name)) {}
 
   const std::string& name() const { return name_; }
   Role role() const { return role_; }
@@ -45,11 +56,30 @@ class Column {
 
   std::size_t size() const { return cells_.size(); }
   Code operator[](RowId row) const { return cells_[row]; }
-  void Set(RowId row, Code code) { cells_[row] = code; }
-  void Append(Code code) { cells_.push_back(code); }
-  void Resize(std::size_t rows, Code filler) { cells_.resize(rows, filler); }
+  void Set(RowId row, Code code) { cells_.Set(row, code); }
+  void Append(Code code) { cells_.Append(code); }
+  // Each must be below code_count().
+  void Append(std::span<const Code> codes) {
+    cells_.Edit(code_count() - 1,
+                [&](auto& cells) { cells.insert(cells.end(), codes.begin(), codes.end()); });
+  }
+  void Resize(std::size_t rows, Code filler) { cells_.Resize(rows, filler); }
+  const Cells& cells() const { return cells_; }
 
-  // How many cells hold each code.
+  // A row that has several values holds one in its cell, and the others here, ordered by row.
+  const std::vector<Extra>& extras() const { return extras_; }
+  // Makes it the value in the cell, and keeps an earlier one, up to kMaxExtras. No later row may
+  // have extras.
+  void AddValue(RowId row, Code code) {
+    if (const Code earlier = cells_[row]; earlier != code) {
+      if (earlier >= kFirstValue) KeepAsExtra(row, earlier, code);
+      Set(row, code);
+    }
+  }
+  std::span<const Extra> ExtrasOf(RowId row) const;
+  void DropExtras() { extras_ = {}; }
+
+  // How many cells hold each code. Extras do not count.
   std::vector<std::size_t> Counts() const;
   // The given rows, without the values that none of them holds.
   Column Select(const std::vector<RowId>& rows) const;
@@ -57,14 +87,19 @@ class Column {
   Column Blank() const;
   // Appends the cells of `source`, each code c as codes[c].
   void AppendRecoded(const Column& source, const std::vector<Code>& codes);
+  // Appends the cells of `source`, adding its values to the dictionary.
+  void AppendAll(const Column& source);
 
  private:
+  void KeepAsExtra(RowId row, Code earlier, Code successor);
+
   std::string name_;
   Type type_ = Type::kUndecided;
   Role role_ = Role::kInput;
   StringPool values_;
   std::vector<double> numbers_;
-  std::vector<Code> cells_;
+  Cells cells_;
+  std::vector<Extra> extras_;
 };
 
 }  // namespace tracelore

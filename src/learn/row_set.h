@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace tracelore {
@@ -24,6 +25,18 @@ class RowSet {
   void Shrink(std::size_t bound) { words_.resize((bound + 63) / 64); }
 
   void Add(std::size_t row) { words_[row / 64] |= std::uint64_t{1} << (row % 64); }
+  void Remove(std::size_t row) { words_[row / 64] &= ~(std::uint64_t{1} << (row % 64)); }
+  // Removes the rows before `first`, and those from `end` on.
+  void KeepBetween(std::size_t first, std::size_t end) {
+    for (std::size_t i = 0; i < std::min(first / 64, words_.size()); ++i) words_[i] = 0;
+    if (first / 64 < words_.size()) words_[first / 64] &= ~std::uint64_t{0} << (first % 64);
+    if (end / 64 < words_.size()) words_[end / 64] &= ~(~std::uint64_t{0} << (end % 64));
+    for (std::size_t i = end / 64 + 1; i < words_.size(); ++i) words_[i] = 0;
+  }
+  // Row r is bit r % 64 of word r / 64.
+  std::span<const std::uint64_t> words() const { return words_; }
+  std::span<std::uint64_t> words() { return words_; }
+
   bool Has(std::size_t row) const { return ((words_[row / 64] >> (row % 64)) & 1) != 0; }
   bool empty() const {
     return std::ranges::all_of(words_, [](std::uint64_t word) { return word == 0; });

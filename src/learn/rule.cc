@@ -58,11 +58,12 @@ bool Condition::Implies(const Condition& other) const {
   return Compare(bound, other.op, other.bound);
 }
 
-std::string NewRuleId(const std::vector<Condition>& conditions) {
+std::string NewRuleId(const std::vector<Condition>& conditions, std::string_view origin) {
   std::vector<std::string> parts;
   parts.reserve(conditions.size());
   for (const Condition& condition : conditions) parts.push_back(ToString(condition));
   std::ranges::sort(parts);
+  if (!origin.empty()) parts.emplace_back(origin);
   return Sha256(Join(parts, "\n")).substr(0, 8);
 }
 
@@ -74,8 +75,16 @@ RowSet Cover(const Condition& condition, const Table& table) {
   for (Code code = 0; code < accepted.size(); ++code) {
     accepted[code] = static_cast<char>(condition.Accepts(*column, code));
   }
-  for (RowId row = 0; row < table.row_count(); ++row) {
-    if (accepted[(*column)[row]] != 0) rows.Add(row);
+  column->cells().Visit([&](const auto& codes) {
+    for (std::size_t first = 0; first < codes.size(); first += 64) {
+      std::uint64_t word = 0;
+      for (std::size_t row = std::min(first + 64, codes.size()); row-- > first;)
+        word = word << 1 | static_cast<std::uint64_t>(accepted[codes[row]] != 0);
+      rows.words()[first / 64] = word;
+    }
+  });
+  for (const auto& [row, code] : column->extras()) {
+    if (accepted[code] != 0) rows.Add(row);
   }
   return rows;
 }
@@ -86,16 +95,20 @@ RowSet Cover(const Rule& rule, const Table& table) {
   if (!rule.lifetime.first && !rule.lifetime.last) return rows;
   RowSet in_time(table.row_count());
   rows.ForEach([&](RowId row) {
-    if (Within(rule.lifetime, table.info(row).sequence)) in_time.Add(row);
+    if (Within(rule.lifetime, table.sequence(row))) in_time.Add(row);
   });
   return in_time;
 }
 
 bool Matches(const Rule& rule, const Table& table, RowId row) {
-  return Within(rule.lifetime, table.info(row).sequence) &&
+  return Within(rule.lifetime, table.sequence(row)) &&
          std::ranges::all_of(rule.conditions, [&](const Condition& condition) {
            const Column* column = table.Find(condition.attribute);
-           return column != nullptr && condition.Accepts(*column, (*column)[row]);
+           if (column == nullptr) return false;
+           return condition.Accepts(*column, (*column)[row]) ||
+                  std::ranges::any_of(column->ExtrasOf(row), [&](const Column::Extra& extra) {
+                    return condition.Accepts(*column, extra.code);
+                  });
          });
 }
 
@@ -118,6 +131,8 @@ void Simplify(std::vector<Condition>& conditions) {
 
 std::string ToString(const Condition& condition) {
   if (condition.op == Op::kAbsent) return condition.attribute + " is absent";
+  if (condition.op == Op::kDiffers && condition.values.front().empty())
+    return condition.attribute + " is present";
   std::string operand =
       condition.is_comparison() ? FormatNumber(condition.bound) : Join(condition.values, ", ");
   if (condition.op == Op::kIn) operand = "{" + operand + "}";

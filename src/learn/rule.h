@@ -26,7 +26,8 @@ enum class Op : std::uint8_t {
 std::string_view Symbol(Op op);
 
 // A test of one attribute. It names attributes and values by their text, so it applies to any
-// table. An absent cell satisfies only kAbsent, and an unknown one nothing.
+// table. An absent cell satisfies only kAbsent, and an unknown one nothing. Of several values, any
+// may satisfy it.
 struct Condition {
   std::string attribute;
   Op op = Op::kEquals;
@@ -57,8 +58,8 @@ struct Rule {
   std::string id;  // Survives revisions of the rule.
 };
 
-// An id that depends only on the conditions, whatever their order.
-std::string NewRuleId(const std::vector<Condition>& conditions);
+// An id that depends only on the conditions, whatever their order, and the origin.
+std::string NewRuleId(const std::vector<Condition>& conditions, std::string_view origin = "");
 
 RowSet Cover(const Condition& condition, const Table& table);
 RowSet Cover(const Rule& rule, const Table& table);

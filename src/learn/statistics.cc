@@ -21,7 +21,9 @@ double Confusion::Recall() const { return Share(true_positives, true_positives +
 double Confusion::F1() const { return Share(2 * Precision() * Recall(), Precision() + Recall()); }
 
 double LogChoose(double n, double k) {
-  return std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1);
+  // std::lgamma writes to a global, so threads cannot share it.
+  int sign = 0;
+  return lgamma_r(n + 1, &sign) - lgamma_r(k + 1, &sign) - lgamma_r(n - k + 1, &sign);
 }
 
 // Sums in log space, since strong rules have tails far below the smallest double.
@@ -37,6 +39,15 @@ double LogFisherTail(double hits, double drawn, double marked, double rows) {
     log_sum = std::max(log_sum, log_term) + std::log1p(std::exp(-std::abs(log_sum - log_term)));
   }
   return std::min(log_sum, 0.0);
+}
+
+std::pair<double, double> WilsonInterval(double share, double trials) {
+  constexpr double kZ = 1.959964;
+  if (trials <= 0) return {0, 1};
+  const double slack = kZ * kZ / trials;
+  const double centre = (share + slack / 2) / (1 + slack);
+  const double radius = std::sqrt(slack * share * (1 - share) + slack * slack / 4) / (1 + slack);
+  return {share == 0 ? 0 : centre - radius, share == 1 ? 1 : centre + radius};
 }
 
 double NormalUpperQuantile(double tail) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <utility>
 
 namespace tracelore {
 
@@ -19,6 +20,9 @@ double LogChoose(double n, double k);
 // ln of the one-sided Fisher exact test: the chance that `drawn` of `rows` rows, of which `marked`
 // are marked, include `hits` or more marked ones.
 double LogFisherTail(double hits, double drawn, double marked, double rows);
+
+// Wilson's 95% interval for a share that was seen in `trials` independent trials.
+std::pair<double, double> WilsonInterval(double share, double trials);
 
 // The z with P(Z > z) = `tail` for a standard normal Z.
 double NormalUpperQuantile(double tail);

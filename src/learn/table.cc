@@ -1,5 +1,7 @@
 #include "learn/table.h"
+#include "base/parallel.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -11,34 +13,76 @@ std::vector<RowId> Table::AllRows() const {
   return rows;
 }
 
+void Table::Counter::Add(RowId row, std::uint64_t number) {
+  if (jumps_.empty() || number != jumps_.back().second + (row - jumps_.back().first))
+    jumps_.emplace_back(row, number);
+}
+
+std::uint64_t Table::Counter::operator[](RowId row) const {
+  const auto& [first, number] = *std::prev(
+      std::ranges::upper_bound(jumps_, row, {}, [](const auto& jump) { return jump.first; }));
+  return number + (row - first);
+}
+
 RowId Table::AddRow(const RowInfo& info, Code filler) {
+  const auto row = static_cast<RowId>(row_count());
   for (Column& column : columns_) column.Append(filler);
   labels_.Append(kUnknown);
-  weights_.push_back(info.weight);
-  sequences_.push_back(info.sequence);
-  times_.push_back(info.time);
-  trace_ids_ += info.trace_id;
-  trace_id_ends_.push_back(trace_ids_.size());
-  origins_.Append(info.origin.empty() ? kAbsent : origins_.Encode(info.origin));
-  return static_cast<RowId>(row_count() - 1);
+  sequences_.Add(row, info.sequence);
+  lines_.Add(row, info.line);
+  if (info.weight != 1) {
+    weights_.resize(row, 1);
+    weights_.push_back(info.weight);
+  }
+  if (info.time != Time()) {
+    times_.resize(row);
+    times_.push_back(info.time);
+  }
+  if (!info.trace_id.empty()) {
+    trace_id_ends_.resize(row, trace_ids_.size());
+    trace_ids_ += info.trace_id;
+    trace_id_ends_.push_back(trace_ids_.size());
+  }
+  if (!info.origin.empty()) {
+    origins_.Resize(row, kAbsent);
+    origins_.Append(origins_.Encode(info.origin));
+  }
+  return row;
+}
+
+void Table::AddRows(std::uint64_t first_line, const std::vector<std::size_t>& indexes,
+                    const std::vector<Column>& cells) {
+  const auto first = static_cast<RowId>(row_count());
+  sequences_.Add(first, first);
+  lines_.Add(first, first_line);
+  labels_.Resize(first + cells.front().size(), kUnknown);
+  ParallelFor(indexes.size(), [&](std::size_t i) { columns_[indexes[i]].AppendAll(cells[i]); });
+  for (Column& column : columns_) column.Resize(row_count(), kUnknown);
 }
 
 RowInfo Table::info(RowId row) const {
-  const std::size_t start = row == 0 ? 0 : trace_id_ends_[row - 1];
-  const Code origin = origins_[row];
-  return {.weight = weights_[row],
-          .sequence = sequences_[row],
-          .time = times_[row],
-          .trace_id = std::string_view(trace_ids_).substr(start, trace_id_ends_[row] - start),
-          .origin = origin == kAbsent ? std::string_view() : origins_.text(origin)};
+  RowInfo info{
+      .weight = weight(row), .sequence = sequences_[row], .time = time(row), .line = lines_[row]};
+  if (row < trace_id_ends_.size()) {
+    const std::size_t start = row == 0 ? 0 : trace_id_ends_[row - 1];
+    info.trace_id = std::string_view(trace_ids_).substr(start, trace_id_ends_[row] - start);
+  }
+  if (row < origins_.size() && origins_[row] != kAbsent) info.origin = origins_.text(origins_[row]);
+  return info;
 }
 
 void Table::SetTraceIds(const Column& ids) {
   trace_ids_.clear();
+  trace_id_ends_.resize(row_count());
   for (RowId row = 0; row < row_count(); ++row) {
     if (ids[row] >= kFirstValue) trace_ids_ += ids.text(ids[row]);
     trace_id_ends_[row] = trace_ids_.size();
   }
+}
+
+void Table::SetSequences(const std::vector<std::uint64_t>& sequences) {
+  sequences_ = {};
+  for (RowId row = 0; row < row_count(); ++row) sequences_.Add(row, sequences[row]);
 }
 
 const Column* Table::Find(std::string_view name) const {

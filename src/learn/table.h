@@ -15,25 +15,38 @@ namespace tracelore {
 // What a row carries beside its cells.
 struct RowInfo {
   double weight = 1;           // How many requests the row stands for.
-  std::uint64_t sequence = 0;  // Its place in the order of arrival.
+  std::uint64_t sequence = 0;  // Its place in the order of arrival. Rows may share one.
   Time time;                   // The epoch if unknown.
   std::string_view trace_id;
   std::string_view origin;  // Where it failed, if that is known.
+  std::uint64_t line = 0;   // Where a table holds it, counting on through all files.
 };
 
 // Examples to learn from: attribute columns, and a label for each row. Rows can be appended at
 // any time; codes keep their meaning.
 class Table {
  public:
-  std::size_t row_count() const { return weights_.size(); }
+  std::size_t row_count() const { return labels_.size(); }
   std::vector<RowId> AllRows() const;
 
   // Appends a row whose cells are all `filler`, and whose label is unknown.
   RowId AddRow(const RowInfo& info = {}, Code filler = kUnknown);
+  // Appends rows of weight 1 from successive lines. `cells` has a column for each of `indexes`.
+  void AddRows(std::uint64_t first_line, const std::vector<std::size_t>& indexes,
+               const std::vector<Column>& cells);
   // The views dangle once the table changes.
   RowInfo info(RowId row) const;
-  double weight(RowId row) const { return weights_[row]; }
+  double weight(RowId row) const { return row < weights_.size() ? weights_[row] : 1; }
+  bool is_weighted() const { return !weights_.empty(); }
+  Time time(RowId row) const { return row < times_.size() ? times_[row] : Time(); }
+  bool has_times() const { return !times_.empty(); }
+  std::uint64_t sequence(RowId row) const { return sequences_[row]; }
+
+  // Each takes a value for every row.
   void SetTraceIds(const Column& ids);
+  void SetWeights(std::vector<double> weights) { weights_ = std::move(weights); }
+  void SetTimes(std::vector<Time> times) { times_ = std::move(times); }
+  void SetSequences(const std::vector<std::uint64_t>& sequences);
 
   const std::vector<Column>& columns() const { return columns_; }
   Column& column(std::size_t index) { return columns_[index]; }
@@ -52,16 +65,28 @@ class Table {
   Table Select(const std::vector<RowId>& rows) const;
 
  private:
+  // Numbers that mostly count up by one, stored only where they do not.
+  class Counter {
+   public:
+    void Add(RowId row, std::uint64_t number);
+    std::uint64_t operator[](RowId row) const;
+
+   private:
+    std::vector<std::pair<RowId, std::uint64_t>> jumps_;
+  };
+
   std::vector<Column> columns_;
   StringPool names_;
   Column labels_;
 
+  // The vectors end after the last row that differs from RowInfo's default.
   std::vector<double> weights_;
-  std::vector<std::uint64_t> sequences_;
   std::vector<Time> times_;
   std::string trace_ids_;  // Back to back, since nearly all differ.
   std::vector<std::size_t> trace_id_ends_;
   Column origins_;
+  Counter sequences_;
+  Counter lines_;
 };
 
 }  // namespace tracelore

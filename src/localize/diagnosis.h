@@ -12,13 +12,25 @@ namespace tracelore {
 
 struct Diagnosis {
   PreparedTraces traces;
-  std::vector<Finding> findings;
+  std::vector<Finding> outages;   // Ongoing, and without conditions.
+  std::vector<Finding> findings;  // What is new or worse comes first.
+  std::vector<Finding> minor;     // Significant, but weak beside the findings.
+  std::vector<Finding> ended;     // Rules that no longer hold, and bursts that are over.
   std::vector<Finding> suspects;  // Rules that chance could have produced.
-  Confusion confusion;            // Of the findings together, on the traces given.
-  // What was learned from versions and inputs. Null without both faults and successes.
+  RowSet explained;               // The traces that outages, findings and ended rules match.
+  // What the tree learned from versions and inputs. Null without both faults and successes.
   std::unique_ptr<Classifier> classifier;
+
+  bool has_findings() const { return !outages.empty() || !findings.empty(); }
+  // Of `explained`, on the traces given.
+  Confusion confusion() const {
+    return {.true_positives = Weight(explained & traces.faults, traces.table),
+            .false_positives = Weight(explained - traces.faults, traces.table),
+            .false_negatives = Weight(traces.faults - explained, traces.table)};
+  }
 };
 
-Diagnosis Diagnose(PreparedTraces traces, const Learner& learner);
+Diagnosis DiagnoseBySearch(PreparedTraces traces, const LocalizeOptions& options);
+Diagnosis DiagnoseByTree(PreparedTraces traces, const LocalizeOptions& options);
 
 }  // namespace tracelore

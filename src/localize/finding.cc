@@ -1,73 +1,89 @@
 #include "localize/finding.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
-#include <cmath>
+#include <map>
+#include <ranges>
 
 #include "learn/statistics.h"
 
 namespace tracelore {
 namespace {
 
-// Bounds the chance of any significant rule where faults are independent and have no cause.
-constexpr double kAlpha = 0.01;
 constexpr std::size_t kExamples = 3;
 
-// ln of the number of rules as complex as this one.
-double LogRivals(const Rule& rule, const Table& table) {
-  double rivals = -std::lgamma(static_cast<double>(rule.conditions.size()) + 1);
-  for (const Condition& condition : rule.conditions) {
-    const double values = table.Find(condition.attribute)->code_count() - kFirstValue;
-    rivals += std::log(static_cast<double>(table.columns().size()) * std::max(values, 2.0));
+// Messages that differ only in their numbers and ids are one.
+void AddCommonestMessage(const std::vector<RowId>& faults, const Column& messages,
+                         Finding& finding) {
+  static const RE2 variable(R"([[:xdigit:]]*\d[[:xdigit:]]*)");
+  if (messages.size() == 0) return;
+  std::map<Code, std::size_t> by_code;
+  for (const RowId row : faults) ++by_code[messages[row]];
+  std::map<std::string, std::pair<std::size_t, std::pair<std::size_t, Code>>> by_wording;
+  for (const auto& [code, count] : by_code) {
+    if (code < kFirstValue) continue;
+    std::string wording = messages.text(code);
+    if (!wording.starts_with("status code")) RE2::GlobalReplace(&wording, variable, "0");
+    auto& [total, commonest] = by_wording[wording];
+    total += count;
+    commonest = std::max(commonest, {count, code});
   }
-  return rivals;
-}
-
-double LogChance(const RowSet& cover, const RowSet& faults, const RowSet& among) {
-  const auto count = [&](const RowSet& rows) {
-    return static_cast<double>(rows.CountShared(among));
-  };
-  return LogFisherTail(count(cover & faults), count(cover), count(faults), count(among));
+  if (by_wording.empty()) return;
+  const auto [total, commonest] = std::ranges::max(by_wording | std::views::values);
+  finding.message = messages.text(commonest.second);
+  finding.message_share = static_cast<double>(total) / static_cast<double>(faults.size());
 }
 
 }  // namespace
 
-double Weight(const RowSet& rows, const Table& table) {
-  double weight = 0;
-  rows.ForEach([&](RowId row) { weight += table.weight(row); });
-  return weight;
+FailureRate RateAmong(const RowSet& rows, const PreparedTraces& traces) {
+  const Table& table = traces.table;
+  FailureRate rate{Weight(rows, table), Weight(rows & traces.faults, table)};
+  double trials = rate.traces;
+  if (table.is_weighted() && !traces.weights_are_counts && trials > 0) {
+    // Kish's effective size of a weighted sample.
+    double squares = 0;
+    rows.ForEach([&](RowId row) { squares += table.weight(row) * table.weight(row); });
+    trials *= trials / squares;
+  }
+  std::tie(rate.low, rate.high) = WilsonInterval(rate.rate(), trials);
+  return rate;
 }
 
-std::vector<Finding> Weigh(std::vector<Rule> rules, const PreparedTraces& traces,
-                           RowSet unexplained) {
-  const Table& table = traces.table;
-  const RowSet all = RowSet::Full(table.row_count());
-  std::vector<Finding> findings;
-  for (Rule& rule : rules) {
-    const RowSet cover = Cover(rule, table);
-    Finding finding{.rule = std::move(rule),
-                    .traces = Weight(cover, table),
-                    .faults = Weight(cover & traces.faults, table)};
-    if (finding.faults == 0) continue;
-    finding.rule.rate = finding.faults / finding.traces;
-    if (const double others = Weight(all - cover, table); others > 0) {
-      finding.rate_elsewhere = Weight(traces.faults - cover, table) / others;
-    }
-    const std::vector<RowId> failed = (cover & traces.faults).ToVector();
-    for (auto row = failed.rbegin(); row != failed.rend() && finding.examples.size() < kExamples;
-         ++row) {
-      finding.examples.push_back(traces.Identify(*row));
-    }
-    findings.push_back(std::move(finding));
-  }
-  std::ranges::stable_sort(findings, std::greater(), &Finding::faults);
+Moment MomentOf(RowId row, const PreparedTraces& traces) {
+  return {row, traces.table.time(row), traces.Identify(row)};
+}
 
-  for (Finding& finding : findings) {
-    const RowSet cover = Cover(finding.rule, table);
-    finding.significant = LogChance(cover, traces.faults, unexplained) <=
-                          std::log(kAlpha) - LogRivals(finding.rule, table);
-    if (finding.significant) unexplained -= cover;
-  }
-  return findings;
+RowSet RowsDuring(const Lifetime& lifetime, const Table& table) {
+  const auto rows = std::views::iota(RowId{0}, static_cast<RowId>(table.row_count()));
+  const auto sequence = [&](RowId row) { return table.sequence(row); };
+  RowSet during = RowSet::Full(table.row_count());
+  during.KeepBetween(
+      std::ranges::lower_bound(rows, lifetime.first.value_or(0), {}, sequence) - rows.begin(),
+      std::ranges::upper_bound(rows, lifetime.last.value_or(~std::uint64_t{0}), {}, sequence) -
+          rows.begin());
+  return during;
+}
+
+std::optional<Finding> Substantiate(Rule rule, const RowSet& among, const PreparedTraces& traces) {
+  const Table& table = traces.table;
+  const RowSet at_risk = among & RowsDuring(rule.lifetime, table);
+  const RowSet inside = at_risk & Cover(Rule{rule.conditions}, table);
+  const std::vector<RowId> failed = (inside & traces.faults).ToVector();
+  if (failed.empty()) return std::nullopt;
+  Finding finding{.rule = std::move(rule),
+                  .inside = RateAmong(inside, traces),
+                  .outside = RateAmong(at_risk - inside, traces),
+                  .first_fault = MomentOf(failed.front(), traces),
+                  .last_fault = MomentOf(failed.back(), traces)};
+  finding.rule.rate = finding.inside.rate();
+  finding.share = finding.inside.faults / Weight(traces.faults, table);
+  for (auto row = failed.rbegin(); row != failed.rend() && finding.examples.size() < kExamples;
+       ++row)
+    finding.examples.push_back(traces.Identify(*row));
+  AddCommonestMessage(failed, traces.messages, finding);
+  return finding;
 }
 
 }  // namespace tracelore

@@ -1,30 +1,72 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "learn/rule.h"
+#include "learn/search/rule_search.h"
 #include "localize/prepare/prepared_traces.h"
 
 namespace tracelore {
 
-// A rule with its evidence. Counts are weighted.
-struct Finding {
-  Rule rule;
+// How often some traces fail. Counts are weighted.
+struct FailureRate {
   double traces = 0;
   double faults = 0;
-  double rate_elsewhere = 0;
-  std::vector<std::string> examples;  // The latest failed traces that match.
-  // Whether chance is an unlikely explanation, given how many such rules could have been tried.
-  bool significant = false;
+  double low = 0;  // Of the 95% interval.
+  double high = 1;
+
+  double rate() const { return traces > 0 ? faults / traces : 0; }
 };
 
-// Weighs rules that were learned together, and orders them by the faults that they match.
-// A rule is significant only on those `unexplained` rows that no significant rule before it
-// matches.
-std::vector<Finding> Weigh(std::vector<Rule> rules, const PreparedTraces& traces,
-                           RowSet unexplained);
+struct Moment {
+  RowId row = 0;
+  Time time;          // The epoch if unknown.
+  std::string trace;  // Its id or place.
+};
 
-double Weight(const RowSet& rows, const Table& table);
+// A rule with one condition replaced, under which requests work.
+struct WorkingCombination {
+  std::vector<Condition> conditions;
+  Condition change;
+  FailureRate failures;
+};
+
+// A value that first appeared shortly before an outage.
+struct Rollout {
+  Condition condition;
+  Moment first_seen;
+};
+
+// A rule with its evidence.
+struct Finding {
+  enum class Kind : std::uint8_t { kStanding, kNew, kWorse, kOutage };
+
+  Rule rule;
+  Kind kind = Kind::kStanding;
+  FailureRate inside;
+  FailureRate outside;                // The other traces at risk in the same period.
+  std::optional<FailureRate> before;  // The same conditions before the rule's start.
+  double share = 0;                   // Of all faults.
+  Moment first_fault;
+  Moment last_fault;
+  std::string message;  // The commonest of its errors.
+  double message_share = 0;
+  std::vector<std::string> examples;  // The latest failed traces that match.
+  std::vector<Alternative> alternatives;
+  std::vector<WorkingCombination> working;
+  std::vector<Rollout> rollouts;
+  std::optional<double> evidence;  // As in FoundRule.
+  std::optional<double> lead;
+};
+
+FailureRate RateAmong(const RowSet& rows, const PreparedTraces& traces);
+Moment MomentOf(RowId row, const PreparedTraces& traces);
+
+// The rows within the rule's lifetime, whatever its conditions.
+RowSet RowsDuring(const Lifetime& lifetime, const Table& table);
+
+// Counts the rule's evidence on the rows of `among`. Nothing if it matches no fault there.
+std::optional<Finding> Substantiate(Rule rule, const RowSet& among, const PreparedTraces& traces);
 
 }  // namespace tracelore

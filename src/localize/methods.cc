@@ -5,21 +5,17 @@
 #include <array>
 
 #include "base/text.h"
-#include "learn/c45/c45.h"
 
 namespace tracelore {
 namespace {
 
 struct Method {
   const char* name;
-  std::unique_ptr<Learner> (*make)(const LocalizeOptions&);
+  Diagnosis (*diagnose)(PreparedTraces, const LocalizeOptions&);
 };
 
-std::unique_ptr<Learner> MakeTree(const LocalizeOptions& options) {
-  return std::make_unique<C45Learner>(options.tree);
-}
-
-constexpr std::array kMethods = {Method{"tree", MakeTree}};
+constexpr std::array kMethods = {Method{"search", DiagnoseBySearch},
+                                 Method{"tree", DiagnoseByTree}};
 
 }  // namespace
 
@@ -30,9 +26,9 @@ std::vector<std::string> MethodNames() {
   return names;
 }
 
-StatusOr<std::unique_ptr<Learner>> MakeLearner(const LocalizeOptions& options) {
+StatusOr<Diagnosis> Diagnose(PreparedTraces traces, const LocalizeOptions& options) {
   for (const Method& method : kMethods) {
-    if (options.method == method.name) return method.make(options);
+    if (options.method == method.name) return method.diagnose(std::move(traces), options);
   }
   return BadInput("--method", fmt::format("'{}' is unknown", options.method),
                   fmt::format("choose among {}", Join(MethodNames(), ", ")));

@@ -1,23 +1,43 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "learn/c45/options.h"
+#include "traces/failure.h"
 
 namespace tracelore {
 
 // Attribute names match whatever their case. In `ignore` and `keep`, * stands for any text.
 struct LocalizeOptions {
-  std::string method = "tree";
+  std::string method = "search";
   std::string label;                // The outcome column; empty to work it out.
   std::vector<std::string> faults;  // Its failing values; empty to work them out.
+  FailureDefinition failure;
   std::vector<std::string> ignore;
   std::vector<std::string> keep;        // Never set aside automatically.
   std::vector<std::string> partitions;  // "ATTRIBUTE=sign" or "ATTRIBUTE=10,40".
+
+  // A time, or a duration before the newest trace.
+  std::string since;
+  std::string until;
+  std::vector<std::string> where;  // Such as "region=eu,us" or "items>40". All must hold.
+
+  std::string weight;  // The column that says how many requests a sampled trace stands for.
+  // The columns of a table of counts; empty to work them out.
+  std::string total;
+  std::string failures;
+
   // Learns the outcome's own values as classes, instead of fault and success.
   bool keep_classes = false;
   C45Options tree;
+
+  // Hears of each stage of the work; an empty one means that it is done.
+  std::function<void(std::string_view stage)> progress;
+  void Announce(std::string_view stage) const {
+    if (progress) progress(stage);
+  }
 };
 
 }  // namespace tracelore

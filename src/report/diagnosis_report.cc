@@ -4,51 +4,40 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "report/finding_json.h"
+#include "report/finding_text.h"
 #include "report/traces_report.h"
 
 namespace tracelore {
 namespace {
 
-constexpr std::size_t kShownSuspects = 5;
+constexpr std::size_t kShownInList = 5;
 
-Tree ConditionJson(const Condition& condition) {
-  Tree value;
-  if (condition.is_comparison()) {
-    value = Tree::Number(condition.bound);
-  } else if (condition.op == Op::kIn) {
-    value = Tree::Strings(condition.values);
-  } else if (condition.op != Op::kAbsent) {
-    value = condition.values.front();
+struct Section {
+  std::string heading;
+  std::vector<std::string> lines;
+};
+
+std::vector<const Finding*> Headlines(const Diagnosis& diagnosis) {
+  std::vector<const Finding*> headlines;
+  for (const std::vector<Finding>* list : {&diagnosis.outages, &diagnosis.findings}) {
+    for (const Finding& finding : *list) headlines.push_back(&finding);
   }
-  return Tree::Object({{"attribute", condition.attribute},
-                       {"op", std::string(Symbol(condition.op))},
-                       {"value", value}});
+  return headlines;
 }
 
-Tree FindingsJson(const std::vector<Finding>& findings) {
-  Tree list = Tree::Array();
-  for (const Finding& finding : findings) {
-    const Rule& rule = finding.rule;
-    Tree conditions = Tree::Array();
-    for (const Condition& condition : rule.conditions) conditions.Push(ConditionJson(condition));
-    list.Push(Tree::Object({{"id", rule.id},
-                            {"conditions", conditions},
-                            {"origin", rule.origin.empty() ? Tree::Null() : rule.origin},
-                            {"traces", Tree::Number(finding.traces)},
-                            {"faults", Tree::Number(finding.faults)},
-                            {"rate", Tree::Number(rule.rate)},
-                            {"rate_elsewhere", Tree::Number(finding.rate_elsewhere)},
-                            {"examples", Tree::Strings(finding.examples)}}));
-  }
-  return list;
+double Unexplained(const Origin& origin, const Diagnosis& diagnosis) {
+  return Weight(origin.faults - diagnosis.explained, diagnosis.traces.table);
 }
 
-std::string FindingText(const Finding& finding, std::size_t number, const Style& style) {
-  return fmt::format("\n{}. {}\n   Matches {}, of which {} failed ({}). Elsewhere {} fail.\n{}",
-                     number, style.Bold(ToString(finding.rule)), Counted(finding.traces, "trace"),
-                     Grouped(finding.faults), Percent(finding.rule.rate),
-                     Percent(finding.rate_elsewhere),
-                     WrappedList("   ", "Examples:", finding.examples));
+std::string UnexplainedByOrigin(const Diagnosis& diagnosis) {
+  std::vector<std::string> places;
+  for (const Origin& origin : diagnosis.traces.origins) {
+    const double faults = Unexplained(origin, diagnosis);
+    if (faults > 0 && !origin.service.empty() && places.size() < kShownInList)
+      places.push_back(fmt::format("{} in {}", Grouped(faults), origin.service));
+  }
+  return places.empty() ? "" : " (" + Join(places, ", ") + ")";
 }
 
 std::string Conclusion(const Diagnosis& diagnosis) {
@@ -56,36 +45,108 @@ std::string Conclusion(const Diagnosis& diagnosis) {
   if (traces.table.row_count() == 0)
     return "No trace has a known outcome, so there is nothing to explain.";
   if (traces.faults.empty()) {
-    return "No trace failed, so there is nothing to explain. If some did, say which with --label "
-           "and --fault.";
+    return fmt::format(
+        "No trace failed, so there is nothing to explain. If some did, say which with {}.",
+        traces.source.from_spans() ? "--failure any, --service or --status"
+                                   : "--label and --fault");
   }
-  if (traces.faults.Count() == traces.table.row_count()) {
+  const Confusion confusion = diagnosis.confusion();
+  const std::string unexplained =
+      fmt::format("Unexplained: {}{}.", Counted(confusion.false_negatives, "fault"),
+                  UnexplainedByOrigin(diagnosis));
+  if (traces.faults.Count() == traces.table.row_count())
     return "Every trace failed, so there is nothing to compare with. Add traces that succeeded.";
-  }
-  if (diagnosis.findings.empty()) {
+  if (!diagnosis.has_findings() && diagnosis.ended.empty() && diagnosis.minor.empty())
     return "Not enough evidence: the attributes that were not set aside gave no rule beyond "
-           "chance.";
-  }
-  const Confusion& confusion = diagnosis.confusion;
+           "chance. " +
+           unexplained;
+  if (!diagnosis.has_findings())
+    return "No clear cause is at work at the end of the traces. " + unexplained;
   return fmt::format(
-      "The rules explain {} of {}. On these traces: precision {:.3f}, recall {:.3f}, F1 {:.3f}.",
+      "The rules explain {} of {}. {}\nOn these traces: precision {:.3f}, recall {:.3f}, F1 "
+      "{:.3f}.",
       Grouped(confusion.true_positives),
-      Counted(confusion.true_positives + confusion.false_negatives, "fault"), confusion.Precision(),
-      confusion.Recall(), confusion.F1());
+      Counted(confusion.true_positives + confusion.false_negatives, "fault"), unexplained,
+      confusion.Precision(), confusion.Recall(), confusion.F1());
 }
 
-std::string SuspectsText(const std::vector<Finding>& suspects) {
-  if (suspects.empty()) return "";
-  std::string text = "\nSuspects, which chance could explain:\n";
-  for (std::size_t i = 0; i < std::min(suspects.size(), kShownSuspects); ++i) {
-    text += fmt::format("  {} ({} of {} failed)\n", Printable(ToString(suspects[i].rule)),
-                        Grouped(suspects[i].faults), Grouped(suspects[i].traces));
+std::vector<Section> LesserFindings(const Diagnosis& diagnosis) {
+  std::vector<Section> sections;
+  for (const auto& [heading, findings] :
+       {std::pair("Minor effects", &diagnosis.minor),
+        {"Over before the traces end", &diagnosis.ended},
+        {"Suspects, which chance could explain", &diagnosis.suspects}}) {
+    if (findings->empty()) continue;
+    Section& section = sections.emplace_back(Section{heading});
+    for (std::size_t i = 0; i < std::min(findings->size(), kShownInList); ++i)
+      section.lines.push_back(FindingSummary((*findings)[i]));
+    if (findings->size() > kShownInList)
+      section.lines.push_back(
+          fmt::format("and {} more, which --format json lists", findings->size() - kShownInList));
   }
-  if (suspects.size() > kShownSuspects) {
-    text +=
-        fmt::format("  and {} more, which --format json lists\n", suspects.size() - kShownSuspects);
+  return sections;
+}
+
+bool WasSearched(const PreparedTraces& traces) {
+  return !traces.faults.empty() && traces.faults.Count() < traces.table.row_count();
+}
+
+std::string AsText(const Diagnosis& diagnosis, const Style& style) {
+  std::string text = DiagnosisText(diagnosis, style);
+  for (const Section& section : LesserFindings(diagnosis)) {
+    text += "\n" + section.heading + ":\n";
+    for (const std::string& line : section.lines) text += "  " + Printable(line) + "\n";
   }
+  return text + (WasSearched(diagnosis.traces) ? SetAsideText(diagnosis.traces) : "");
+}
+
+std::string AsMarkdown(const Diagnosis& diagnosis) {
+  const auto bullets = [](const std::vector<std::string>& lines) {
+    std::string list;
+    for (const std::string& line : lines)
+      list += line.empty() ? "" : "- " + EscapeMarkdown(line) + "\n";
+    return list;
+  };
+  std::string text = "## Why requests fail\n\n" +
+                     bullets(Split(TracesHeadline(diagnosis.traces) + Conclusion(diagnosis), "\n"));
+  std::size_t number = 0;
+  for (const Finding* finding : Headlines(diagnosis))
+    text += fmt::format("\n### {}. {}\n\n{}", ++number, EscapeMarkdown(FindingTitle(*finding)),
+                        bullets(FindingDetails(*finding)));
+  std::vector<Section> sections = LesserFindings(diagnosis);
+  Section set_aside{"Attributes set aside"};
+  for (const auto& [reason, attributes] : SetAsideByReason(diagnosis.traces))
+    set_aside.lines.push_back(reason + ": " + Join(attributes, ", "));
+  if (WasSearched(diagnosis.traces) && !set_aside.lines.empty())
+    sections.push_back(std::move(set_aside));
+  for (const Section& section : sections)
+    text += fmt::format("\n### {}\n\n{}", section.heading, bullets(section.lines));
   return text;
+}
+
+std::string AsJson(const Diagnosis& diagnosis) {
+  const Confusion confusion = diagnosis.confusion();
+  Tree origins = Tree::Array();
+  for (const Origin& origin : diagnosis.traces.origins) {
+    if (origin.service.empty()) continue;
+    origins.Push(
+        Tree::Object({{"origin", origin.service},
+                      {"faults", Tree::Number(Weight(origin.faults, diagnosis.traces.table))},
+                      {"unexplained", Tree::Number(Unexplained(origin, diagnosis))}}));
+  }
+  Tree report = TracesJson(diagnosis.traces);
+  report.Add("rules", FindingsJson(diagnosis.findings));
+  report.Add("outages", FindingsJson(diagnosis.outages));
+  report.Add("minor", FindingsJson(diagnosis.minor));
+  report.Add("ended", FindingsJson(diagnosis.ended));
+  report.Add("suspects", FindingsJson(diagnosis.suspects));
+  report.Add("unexplained", Tree::Number(confusion.false_negatives));
+  report.Add("origins", std::move(origins));
+  report.Add("precision", Tree::Number(confusion.Precision()));
+  report.Add("recall", Tree::Number(confusion.Recall()));
+  report.Add("f1", Tree::Number(confusion.F1()));
+  report.Add("conclusion", ReplaceAll(Conclusion(diagnosis), "\n", " "));
+  return ToJson(report) + "\n";
 }
 
 }  // namespace
@@ -93,23 +154,18 @@ std::string SuspectsText(const std::vector<Finding>& suspects) {
 std::string DiagnosisText(const Diagnosis& diagnosis, const Style& style) {
   std::string text = TracesHeadline(diagnosis.traces);
   std::size_t number = 0;
-  for (const Finding& finding : diagnosis.findings) text += FindingText(finding, ++number, style);
-  return fmt::format("{}\n{}\n", text, Conclusion(diagnosis));
+  for (const Finding* finding : Headlines(diagnosis)) {
+    text += fmt::format("\n{}. {}\n", ++number, style.Bold(FindingTitle(*finding)));
+    for (const std::string& line : FindingDetails(*finding)) text += "   " + Printable(line) + "\n";
+  }
+  text += "\n";
+  for (const std::string& line : Split(Conclusion(diagnosis), "\n")) text += Printable(line) + "\n";
+  return text;
 }
 
 std::string DescribeDiagnosis(const Diagnosis& diagnosis, const Style& style) {
-  if (!style.json()) {
-    return DiagnosisText(diagnosis, style) + SuspectsText(diagnosis.suspects) +
-           (diagnosis.classifier ? SetAsideText(diagnosis.traces) : "");
-  }
-  Tree report = TracesJson(diagnosis.traces);
-  report.Add("rules", FindingsJson(diagnosis.findings));
-  report.Add("suspects", FindingsJson(diagnosis.suspects));
-  report.Add("precision", Tree::Number(diagnosis.confusion.Precision()));
-  report.Add("recall", Tree::Number(diagnosis.confusion.Recall()));
-  report.Add("f1", Tree::Number(diagnosis.confusion.F1()));
-  report.Add("conclusion", Conclusion(diagnosis));
-  return ToJson(report) + "\n";
+  if (style.format == Style::Format::kMarkdown) return AsMarkdown(diagnosis);
+  return style.json() ? AsJson(diagnosis) : AsText(diagnosis, style);
 }
 
 }  // namespace tracelore

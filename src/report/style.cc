@@ -1,6 +1,7 @@
 #include "report/style.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include "base/text.h"
 
@@ -8,11 +9,21 @@ namespace tracelore {
 namespace {
 
 constexpr std::size_t kLineWidth = 100;
+constexpr std::ptrdiff_t kShownPlaces = 3;
 
 }  // namespace
 
 std::string Style::Bold(std::string_view text) const {
   return colour ? fmt::format("\x1b[1m{}\x1b[0m", Printable(text)) : Printable(text);
+}
+
+std::string EscapeMarkdown(std::string_view text) {
+  static const RE2 markup(R"([\\`*\[\]<>|~&#$!@]|\b_|_\b|^[-+=]|:/)");
+  static const RE2 numbered(R"(^(\d+)([.)]))");
+  std::string escaped = Printable(text);
+  RE2::GlobalReplace(&escaped, markup, R"(\\\0)");
+  RE2::Replace(&escaped, numbered, R"(\1\\\2)");
+  return escaped;
 }
 
 std::string Percent(double share) {
@@ -41,10 +52,12 @@ std::string WrappedList(std::string_view indent, std::string_view heading,
 std::string SkippedText(const Skipped& skipped) {
   std::string text;
   for (const auto& [reason, tally] : skipped.reasons()) {
-    text +=
-        Printable(fmt::format("Skipped {}: {} ({}{}).", Grouped(static_cast<double>(tally.count)),
-                              reason, tally.count > 1 ? "first at " : "", tally.first_place)) +
-        "\n";
+    const auto shown = std::min(std::ssize(tally.places), kShownPlaces);
+    text += Printable(fmt::format("Skipped {}: {} ({}{}).",
+                                  Grouped(static_cast<double>(tally.count)), reason,
+                                  Join({tally.places.begin(), tally.places.begin() + shown}, ", "),
+                                  static_cast<std::size_t>(shown) < tally.count ? ", ..." : "")) +
+            "\n";
   }
   return text;
 }
@@ -52,8 +65,10 @@ std::string SkippedText(const Skipped& skipped) {
 Tree SkippedJson(const Skipped& skipped) {
   Tree reasons = Tree::Array();
   for (const auto& [reason, tally] : skipped.reasons()) {
-    reasons.Push(Tree::Object(
-        {{"reason", reason}, {"count", Tree::Int(tally.count)}, {"first", tally.first_place}}));
+    reasons.Push(Tree::Object({{"reason", reason},
+                               {"count", Tree::Int(tally.count)},
+                               {"first", tally.places.front()},
+                               {"places", Tree::Strings(tally.places)}}));
   }
   return reasons;
 }

@@ -12,7 +12,7 @@
 namespace tracelore {
 
 struct Style {
-  enum class Format : std::uint8_t { kText, kJson };
+  enum class Format : std::uint8_t { kText, kJson, kMarkdown };
 
   Format format = Format::kText;
   bool colour = false;
@@ -21,6 +21,9 @@ struct Style {
   // Escapes control characters, as Printable() does.
   std::string Bold(std::string_view text) const;
 };
+
+// Text that stays text, and on one line.
+std::string EscapeMarkdown(std::string_view text);
 
 // With enough digits that only 0 and 1 read as 0% and 100%.
 std::string Percent(double share);

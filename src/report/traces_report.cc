@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "base/json.h"
@@ -42,6 +43,7 @@ std::string Domain(const Column& column) {
 }
 
 std::string OutcomeText(const Outcome& outcome) {
+  if (!outcome.definition.empty()) return fmt::format("A trace fails when {}.", outcome.definition);
   if (outcome.failing.empty())
     return fmt::format("The outcome is {}; no value of it means failure.", outcome.column);
   return fmt::format(
@@ -53,27 +55,34 @@ std::string OutcomeText(const Outcome& outcome) {
 }  // namespace
 
 std::string TracesHeadline(const PreparedTraces& traces) {
-  const auto count = static_cast<double>(traces.trace_count);
-  const auto faults = static_cast<double>(traces.faults.Count());
+  const double count = traces.trace_count;
+  const double faults = traces.fault_count();
   const auto spans = static_cast<double>(traces.source.span_count);
   std::string text =
       fmt::format("{}{}, of which {} failed ({}). {}\n", Counted(count, "trace"),
                   spans > 0 ? fmt::format(" in {}", Counted(spans, "span")) : "", Grouped(faults),
                   Percent(count > 0 ? faults / count : 0), Printable(OutcomeText(traces.outcome)));
   for (const std::string& note : traces.notes) text += Printable(note) + "\n";
+  for (const std::string& warning : traces.warnings)
+    text += "Warning: " + Printable(warning) + "\n";
   return text + SkippedText(traces.source.skipped);
+}
+
+std::map<std::string, std::vector<std::string>> SetAsideByReason(const PreparedTraces& traces) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const auto& [attribute, reason] : traces.set_aside) by_reason[reason].push_back(attribute);
+  for (auto& [reason, attributes] : by_reason) {
+    if (reason == kConstantReason && attributes.size() > kShownValues)
+      attributes = {fmt::format("{} attributes", attributes.size())};
+  }
+  return by_reason;
 }
 
 std::string SetAsideText(const PreparedTraces& traces) {
   if (traces.set_aside.empty()) return "";
-  std::map<std::string, std::vector<std::string>> by_reason;
-  for (const auto& [attribute, reason] : traces.set_aside) by_reason[reason].push_back(attribute);
   std::string text = "\nSet aside (--keep brings one back):\n";
-  for (const auto& [reason, attributes] : by_reason) {
-    text += reason == kConstantReason && attributes.size() > kShownValues
-                ? fmt::format("  {}: {} attributes\n", reason, attributes.size())
-                : WrappedList("  ", reason + ":", attributes);
-  }
+  for (const auto& [reason, attributes] : SetAsideByReason(traces))
+    text += WrappedList("  ", reason + ":", attributes);
   return text;
 }
 
@@ -82,14 +91,16 @@ Tree TracesJson(const PreparedTraces& traces) {
   for (const auto& [attribute, reason] : traces.set_aside) {
     set_aside.Push(Tree::Object({{"attribute", attribute}, {"reason", reason}}));
   }
-  return Tree::Object({{"traces", Tree::Int(traces.trace_count)},
+  return Tree::Object({{"traces", Tree::Int(std::llround(traces.trace_count))},
                        {"spans", Tree::Int(traces.source.span_count)},
-                       {"faults", Tree::Int(traces.faults.Count())},
+                       {"faults", Tree::Int(std::llround(traces.fault_count()))},
                        {"outcome", Tree::Object({{"column", traces.outcome.column},
                                                  {"failing", Tree::Strings(traces.outcome.failing)},
                                                  {"guessed", Tree::Bool(traces.outcome.guessed)}})},
                        {"set_aside", set_aside},
                        {"notes", Tree::Strings(traces.notes)},
+                       {"warnings", Tree::Strings(traces.warnings)},
+                       {"skipped", Tree::Int(traces.source.skipped.total())},
                        {"skipped_records", SkippedJson(traces.source.skipped)}});
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "localize/prepare/prepared_traces.h"
@@ -10,6 +11,7 @@ namespace tracelore {
 
 // The counts, the outcome, and what was skipped or guessed.
 std::string TracesHeadline(const PreparedTraces& traces);
+std::map<std::string, std::vector<std::string>> SetAsideByReason(const PreparedTraces& traces);
 std::string SetAsideText(const PreparedTraces& traces);
 // All of that as the members of an object.
 Tree TracesJson(const PreparedTraces& traces);

@@ -1,6 +1,5 @@
 #include "traces/facts.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <fmt/core.h>
 
@@ -9,118 +8,171 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "traces/blame.h"
+#include "traces/fact_writer.h"
 
 namespace tracelore {
 namespace {
 
-std::string_view Namespace(std::string_view key) { return key.substr(0, key.find('.')); }
+using NodeId = CallTree::NodeId;
 
-// A client span uses these keys for its outgoing call, and a server span for the request it got.
-bool DescribesCall(std::string_view key) {
-  return IsOneOf(Namespace(key), {"http", "url", "net", "network", "server", "rpc", "db"});
-}
-
-bool IsPeerAddress(std::string_view key) {
-  return IsOneOf(Namespace(key), {"net", "network", "server", "client", "peer"}) ||
-         IsOneOf(key, {"url.full", "http.host"});
-}
+// Looking further for the sender of each message would make large traces quadratic.
+constexpr std::size_t kMaxLinkedSpans = 1000;
 
 class FactExtractor {
  public:
-  FactExtractor(const SpanStore& store, TraceData& data)
-      : store_(store), data_(data), root_status_(data.table.AddColumn(kRootStatusColumn)) {}
+  FactExtractor(const FactOptions& options, CallProfile& profile, TraceData& data)
+      : options_(options),
+        store_(data.spans),
+        profile_(profile),
+        data_(data),
+        tree_(store_),
+        linked_(store_),
+        status_(data.table.AddColumn(kRootStatusColumn)),
+        path_(data.table.AddColumn(kFailurePathColumn)),
+        message_(data.table.AddColumn(kFailureMessageColumn)),
+        writer_(options.is_output, data) {}
 
-  Status AddTrace(std::uint32_t trace, Time start) {
-    row_ = data_.table.AddRow(
-        {.sequence = data_.table.row_count(), .time = start, .trace_id = store_.trace_id(trace)},
-        kAbsent);
-    std::vector<const Span*> spans;
-    absl::flat_hash_set<std::string_view> parents;
-    for (const Span& span : store_.spans(trace)) {
-      spans.push_back(&span);
-      parents.insert(span.parent_id);
-    }
-    std::ranges::sort(spans, {}, [](const Span* span) { return std::tie(span->start, span->id); });
+  void AddTrace(std::uint32_t trace, RowId row) {
+    tree_.Build(trace);
+    const Judgement judgement = Judge(tree_, options_.failure);
+    blame_.Assign(tree_, profile_, judgement);
+    writer_.StartRow(row);
+    if (judgement.is_known) Set(status_, row, judgement.failing ? "error" : "ok");
+    if (judgement.failing) DescribeFailure(row);
 
-    bool has_root = false;
-    bool failed = false;
-    for (const Span* span : spans) {
-      AddSpan(*span, parents.contains(std::string_view(span->id)));
-      has_root |= span->parent_id.empty();
-      failed |= span->parent_id.empty() && span->failed;
+    AddSender(tree_[0]);
+    for (NodeId id = 0; id < tree_.size(); ++id) {
+      if (blame_.Counts(id)) AddNode(tree_, id, blame_.IsOnPath(id));
     }
-    Column& status = data_.table.column(root_status_);
-    status.Set(row_, has_root ? status.Encode(failed ? "error" : "ok") : kUnknown);
-    if (!too_wide_) return OkStatus();
-    return BadInput(fmt::format("{}: trace {}", data_.files.front().name, store_.trace_id(trace)),
+    // The failing path has the last word.
+    for (const NodeId id : blame_.path()) AddNode(tree_, id, true);
+  }
+
+  Status Finish() {
+    for (const auto& [caller, callee] : calls_)
+      data_.calls.emplace(store_.text(caller), store_.text(callee));
+    if (!writer_.is_too_wide()) return OkStatus();
+    return BadInput(data_.files.front().name,
                     fmt::format("more than {} different attributes", Grouped(limits::kMaxColumns)),
                     "keep ids out of attribute and service names");
   }
 
  private:
-  static constexpr TextId kOperationKey = ~TextId{0};
+  void Set(std::size_t index, RowId row, std::string_view value) {
+    Column& column = data_.table.column(index);
+    if (!value.empty()) column.Set(row, column.Encode(value));
+  }
 
-  void AddSpan(const Span& span, bool has_children) {
-    const Resource& resource = store_.resource(span);
-    for (const Attribute& attribute : resource.attributes) Put(resource.service, attribute, false);
-    if (span.kind == Span::Kind::kServer || span.parent_id.empty()) {
-      Put(resource.service, {kOperationKey, span.name}, false);
+  const CallProfile::Callee* SilentCallee(const CallTree& tree, NodeId id) {
+    return tree.IsUnanswered(id) ? profile_.CalleeOf(*tree[id].span) : nullptr;
+  }
+
+  void AddNode(const CallTree& tree, NodeId id, bool is_on_path) {
+    const CallTree::Node& node = tree[id];
+    writer_.AddSpan(node, tree.Callee(id) != CallTree::kNone, is_on_path);
+    if (node.parent != CallTree::kNone && tree[node.parent].service != node.service)
+      calls_.emplace(tree[node.parent].service, node.service);
+    if (const CallProfile::Callee* callee = SilentCallee(tree, id)) {
+      const TextId service = data_.spans.Intern(callee->service);
+      writer_.AddSilentService(service, callee->resource);
+      calls_.emplace(node.service, service);
     }
-    const bool is_call = span.kind == Span::Kind::kClient;
-    for (const Attribute& attribute : span.attributes) {
-      const std::string& key = store_.text(attribute.key);
-      const bool of_call = is_call && DescribesCall(key);
-      if (!is_call || !has_children || !IsPeerAddress(key)) {
-        Put(resource.service, attribute, of_call);
-      } else if (dropped_.emplace(resource.service, attribute.key).second) {
-        data_.callee_addresses.insert(ColumnName(resource.service, attribute.key, of_call));
+  }
+
+  // What the sender of a message did is an input to the trace that handles it.
+  void AddSender(const CallTree::Node& top) {
+    if (top.span->linked_trace == 0) return;
+    const std::optional<std::uint32_t> sender =
+        store_.FindTrace(store_.text(top.span->linked_trace));
+    if (!sender || too_large_.contains(*sender)) return;
+    linked_.Build(*sender);
+    if (linked_.size() > kMaxLinkedSpans) too_large_.insert(*sender);
+    for (NodeId id = 0; id < linked_.size() && linked_.size() <= kMaxLinkedSpans; ++id) {
+      if (linked_[id].span->start < top.span->start) AddNode(linked_, id, false);
+    }
+  }
+
+  // The words of the deepest span that has any, or else its status code.
+  std::string ErrorMessage() const {
+    std::string code;
+    for (auto id = blame_.path().rbegin(); id != blame_.path().rend(); ++id) {
+      for (const Span* record : tree_[*id].records) {
+        const std::string& message = store_.text(
+            record->message != 0 ? record->message : store_.Find(*record, KeyRole::kMessage));
+        if (!message.empty() && !IsDigits(message)) return message;
+        if (code.empty()) code = store_.text(store_.Find(*record, KeyRole::kStatusCode));
       }
+      if (code.size() == 3 && code >= "400") break;
+      if (!tree_[*id].failed) code.clear();
     }
+    return code.empty() ? "" : "status code " + code;
   }
 
-  std::string ColumnName(TextId service, TextId key, bool of_call) const {
-    return fmt::format("{}:{}{}", store_.text(service), of_call ? "call." : "",
-                       key == kOperationKey ? "operation" : store_.text(key));
-  }
-
-  void Put(TextId service, Attribute attribute, bool of_call) {
-    const std::tuple identity(service, attribute.key, of_call);
-    auto known = columns_.find(identity);
-    if (known == columns_.end()) {
-      too_wide_ = columns_.size() >= limits::kMaxColumns;
-      if (too_wide_) return;
-      const std::string name = ColumnName(service, attribute.key, of_call);
-      known = columns_.emplace(identity, data_.table.AddColumn(name, kAbsent)).first;
+  void DescribeFailure(RowId row) {
+    std::vector<TextId> services;
+    absl::flat_hash_set<TextId> seen;
+    for (const NodeId id : blame_.path()) {
+      if (seen.insert(tree_[id].service).second) services.push_back(tree_[id].service);
     }
-    Column& column = data_.table.column(known->second);
-    const std::string& value = store_.text(attribute.value);
-    if (!value.empty()) column.Set(row_, column.Encode(value));
+    // A call may come back to a service that is already on the path.
+    const TextId last = tree_[blame_.path().back()].service;
+    if (services.back() != last) services.push_back(last);
+    std::string path;
+    for (const TextId service : services)
+      path += ReplaceAll(store_.text(service), "\n", " ") + "\n";
+    if (const CallProfile::Callee* callee = SilentCallee(tree_, blame_.path().back()))
+      path += callee->service + "\n\n";
+    Set(path_, row, path);
+    Set(message_, row, ErrorMessage());
   }
 
+  const FactOptions& options_;
   const SpanStore& store_;
+  CallProfile& profile_;
   TraceData& data_;
-  std::size_t root_status_;
-  RowId row_ = 0;
-  bool too_wide_ = false;
-  absl::flat_hash_map<std::tuple<TextId, TextId, bool>, std::size_t> columns_;
-  absl::flat_hash_set<std::pair<TextId, TextId>> dropped_;
+  CallTree tree_;
+  CallTree linked_;
+  Blame blame_;
+  std::size_t status_;
+  std::size_t path_;
+  std::size_t message_;
+  FactWriter writer_;
+  absl::flat_hash_set<std::pair<TextId, TextId>> calls_;
+  absl::flat_hash_set<std::uint32_t> too_large_;
 };
+
+float Weight(const CallTree& tree) {
+  const auto weighted = std::ranges::find_if(
+      tree.nodes(), [](const CallTree::Node& node) { return node.span->weight > 0; });
+  return weighted == tree.nodes().end() ? 0 : weighted->span->weight;
+}
 
 }  // namespace
 
-Status ExtractFacts(const SpanStore& store, TraceData& data) {
-  std::vector<std::pair<Time, std::uint32_t>> starts;
+Status ExtractFacts(const FactOptions& options, TraceData& data) {
+  const SpanStore& store = data.spans;
+  CallProfile profile(store);
+  CallTree tree(store);
+  std::vector<std::tuple<Time, std::uint32_t, float>> traces;
   for (std::uint32_t trace = 0; trace < store.trace_count(); ++trace) {
-    starts.emplace_back(std::ranges::min_element(store.spans(trace), {}, &Span::start)->start,
-                        trace);
+    tree.Build(trace);
+    profile.Add(tree, Judge(tree, options.failure).failing.has_value());
+    traces.emplace_back(tree.start(), trace, Weight(tree));
   }
-  std::ranges::sort(starts, {}, [&](const auto& start) {
-    return std::tie(start.first, store.trace_id(start.second));
-  });
-  FactExtractor extractor(store, data);
-  for (const auto& [start, trace] : starts) RETURN_IF_ERROR(extractor.AddTrace(trace, start));
+  std::ranges::sort(traces);
+  for (const auto& [start, trace, weight] : traces) {
+    data.table.AddRow({.weight = weight > 0 ? weight : 1,
+                       .sequence = data.table.row_count(),
+                       .time = start,
+                       .trace_id = store.trace_id(trace)});
+    data.traces_with_weights += weight > 0 ? 1 : 0;
+  }
+  FactExtractor extractor(options, profile, data);
+  for (RowId row = 0; row < traces.size(); ++row) extractor.AddTrace(std::get<1>(traces[row]), row);
+  RETURN_IF_ERROR(extractor.Finish());
   data.outcome_column = kRootStatusColumn;
-  data.span_count = store.span_count();
+  data.spans = {};
   return OkStatus();
 }
 

@@ -1,18 +1,32 @@
 #pragma once
 
+#include <functional>
+#include <string>
 #include <string_view>
 
 #include "base/status.h"
-#include "traces/span.h"
+#include "traces/failure.h"
 #include "traces/trace_data.h"
 
 namespace tracelore {
 
-// Holds "error" or "ok"; unknown in a trace whose root span was not exported.
+// Holds "error" or "ok" by the definition of failure; unknown in a trace with no span to judge.
 constexpr std::string_view kRootStatusColumn = "root.status";
+// Of a fault: the services from the top to its origin, each followed by a line feed. If the origin
+// exported no span, one more line feed follows.
+constexpr std::string_view kFailurePathColumn = "failure.path";
+constexpr std::string_view kFailureMessageColumn = "failure.message";
 
-// Adds a row for each trace, oldest first, with a column SERVICE:KEY for each attribute of its
-// resources and spans. Where a service repeats, its last value wins. What a trace lacks is absent.
-Status ExtractFacts(const SpanStore& store, TraceData& data);
+struct FactOptions {
+  FailureDefinition failure;
+  // Whether the column holds what a span returned. That is an input only to later spans, so it is
+  // unknown where the span failed or led to the failure.
+  std::function<bool(const std::string& column)> is_output;
+};
+
+// Replaces the spans by a row for each trace, oldest first, with a column SERVICE:KEY for each
+// attribute of its resources and spans. Where there are several values, the cell holds that of the
+// failing path, or else the last. What a trace lacks is absent.
+Status ExtractFacts(const FactOptions& options, TraceData& data);
 
 }  // namespace tracelore

@@ -1,62 +1,57 @@
 #include "traces/span.h"
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/strings/ascii.h>
+#include <re2/re2.h>
+
+#include <array>
+#include <cmath>
+
+#include "base/mix.h"
+#include "base/text.h"
 
 namespace tracelore {
-namespace {
 
-// Releases of one service often differ in SDK. Under two names, one attribute would reveal the
-// version by being present.
-std::string_view CurrentName(std::string_view key) {
-  static const absl::flat_hash_map<std::string_view, std::string_view> renamed = {
-      {"http.client_ip", "client.address"},
-      {"http.flavor", "network.protocol.version"},
-      {"http.method", "http.request.method"},
-      {"http.request_content_length", "http.request.body.size"},
-      {"http.request_content_length_uncompressed", "http.request.body.size"},
-      {"http.response_content_length", "http.response.body.size"},
-      {"http.response_content_length_uncompressed", "http.response.body.size"},
-      {"http.scheme", "url.scheme"},
-      {"http.status_code", "http.response.status_code"},
-      {"http.url", "url.full"},
-      {"http.user_agent", "user_agent.original"},
-      {"net.host.name", "server.address"},
-      {"net.host.port", "server.port"},
-      {"net.protocol.version", "network.protocol.version"},
-      {"net.sock.peer.addr", "network.peer.address"},
-      {"net.sock.peer.port", "network.peer.port"},
-  };
-  const auto found = renamed.find(key);
-  return found == renamed.end() ? key : found->second;
-}
-
-}  // namespace
-
-void SpanStore::AddAttribute(std::string_view key, std::string_view value,
-                             std::vector<Attribute>& to) {
-  if (key == "http.target") {
-    const std::size_t mark = value.find('?');
-    if (mark != std::string_view::npos) AddAttribute("url.query", value.substr(mark + 1), to);
-    AddAttribute("url.path", value.substr(0, mark), to);
-  } else {
-    to.push_back({Intern(CurrentName(key)), Intern(value)});
+SpanId ToSpanId(std::string_view written) {
+  written = Trim(written);
+  written.remove_prefix(std::min(written.find_first_not_of('0'), written.size()));
+  if (written.empty()) return 0;
+  SpanId id = 0;
+  for (std::size_t start = 0; start < written.size(); start += 8) {
+    std::uint64_t word = 0;
+    for (const char c : written.substr(start, 8))
+      word = word << 8 | static_cast<unsigned char>(absl::ascii_tolower(c));
+    id = Mix(id ^ word);
   }
+  return id | 1;
 }
 
-std::uint32_t SpanStore::AddResource(std::vector<Attribute> attributes) {
-  TextId service = Intern("unknown_service");
-  for (const Attribute& attribute : attributes) {
-    if (text(attribute.key) == "service.name") service = attribute.value;
+Span::Kind ToSpanKind(std::string_view written) {
+  static constexpr std::array<std::string_view, 6> kNames = {"unspecified", "internal", "server",
+                                                             "client",      "producer", "consumer"};
+  written = Trim(written);
+  if (written.size() == 1 && written[0] >= '0' && written[0] <= '5')
+    return static_cast<Span::Kind>(written[0] - '0');
+  const std::string name = Lower(written);
+  for (std::size_t i = 0; i < kNames.size(); ++i) {
+    if (name.ends_with(kNames.at(i))) return static_cast<Span::Kind>(i);
   }
-  resources_.push_back({service, std::move(attributes)});
-  return static_cast<std::uint32_t>(resources_.size() - 1);
+  return Span::Kind::kUnspecified;
 }
 
-void SpanStore::Add(std::string_view trace_id, Span span) {
-  const std::uint32_t trace = trace_ids_.Add(trace_id);
-  if (trace == traces_.size()) traces_.emplace_back();
-  traces_[trace].push_back(std::move(span));
-  ++span_count_;
+std::chrono::nanoseconds Microseconds(std::optional<std::int64_t> count) {
+  // The sum of two must fit too.
+  constexpr std::int64_t kLargest = 4'000'000'000'000'000;
+  return std::chrono::microseconds(count > 0 && count < kLargest ? *count : 0);
+}
+
+float WeightInTraceState(std::string_view state) {
+  // A threshold of rejection out of 16^14, without its trailing zeros.
+  static const RE2 threshold(R"((?:^|,)\s*ot=(?:[^,]*;)?th:([0-9a-fA-F]{1,14})\s*(?:$|[;,]))");
+  std::string digits;
+  if (state.empty() || !RE2::PartialMatch(state, threshold, &digits)) return 0;
+  digits.resize(14, '0');
+  const std::uint64_t kept = (std::uint64_t{1} << 56) - std::stoull(digits, nullptr, 16);
+  return static_cast<float>(std::ldexp(1.0, 56) / static_cast<double>(kept));
 }
 
 }  // namespace tracelore

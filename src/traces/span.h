@@ -1,21 +1,27 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "base/clock.h"
-#include "base/string_pool.h"
 
 namespace tracelore {
 
-// A string's number in a SpanStore.
+// The numbers of a text and of an attribute's key in a SpanStore. Text 0 is empty.
 using TextId = std::uint32_t;
+using KeyId = std::uint32_t;
+
+// A hash of the id as written; 0 for none.
+using SpanId = std::uint64_t;
 
 struct Attribute {
-  TextId key = 0;
+  KeyId key = 0;
   TextId value = 0;
+
+  auto operator<=>(const Attribute&) const = default;
 };
 
 // The process that emitted some spans.
@@ -35,42 +41,31 @@ struct Span {
     kConsumer
   };
 
-  std::string id;
-  std::string parent_id;  // Empty in a root.
-  TextId name = 0;
-  std::uint32_t resource = 0;
-  Kind kind = Kind::kUnspecified;
-  bool failed = false;
+  SpanId id = 0;
+  SpanId parent_id = 0;
   Time start;
   Time end;
-  std::vector<Attribute> attributes;
+  TextId name = 0;
+  TextId message = 0;       // Of its error.
+  TextId linked_trace = 0;  // Of a root: the trace that sent the message which it handles.
+  std::uint32_t resource = 0;
+  float weight = 0;  // How many requests its trace stands for, if it says.
+  Kind kind = Kind::kUnspecified;
+  bool failed = false;
+  bool shares_id = false;  // With the client span that called it, as Zipkin allows.
+  std::span<const Attribute> attributes;
+
+  bool is_call() const { return kind == Kind::kClient || kind == Kind::kProducer; }
+  bool is_entry() const { return kind == Kind::kServer || kind == Kind::kConsumer; }
 };
 
-// Assembles spans, which may arrive in any order and from any file, into traces.
-class SpanStore {
- public:
-  TextId Intern(std::string_view text) { return texts_.Add(text); }
-  const std::string& text(TextId id) const { return texts_[id]; }
-
-  // Appends the attribute under its name in current semantic conventions.
-  void AddAttribute(std::string_view key, std::string_view value, std::vector<Attribute>& to);
-  // Returns the number by which spans refer to it.
-  std::uint32_t AddResource(std::vector<Attribute> attributes);
-  void Add(std::string_view trace_id, Span span);
-
-  const Resource& resource(const Span& span) const { return resources_[span.resource]; }
-  std::size_t span_count() const { return span_count_; }
-  std::uint32_t trace_count() const { return trace_ids_.size(); }
-  const std::string& trace_id(std::uint32_t trace) const { return trace_ids_[trace]; }
-  // In order of arrival, with any duplicates.
-  const std::vector<Span>& spans(std::uint32_t trace) const { return traces_[trace]; }
-
- private:
-  StringPool texts_;
-  StringPool trace_ids_;
-  std::vector<Resource> resources_;
-  std::vector<std::vector<Span>> traces_;
-  std::size_t span_count_ = 0;
-};
+// Letter case does not matter. Zeros alone are no id.
+SpanId ToSpanId(std::string_view written);
+// From a name such as "client" or SPAN_KIND_CLIENT, or from OTLP's number.
+Span::Kind ToSpanKind(std::string_view written);
+// Zero if there is no count, or it is out of range.
+std::chrono::nanoseconds Microseconds(std::optional<std::int64_t> count);
+// The inverse of the sampling probability in a W3C trace state; 0 if it has none.
+float WeightInTraceState(std::string_view state);
 
 }  // namespace tracelore

@@ -6,11 +6,11 @@
 
 namespace tracelore {
 
-std::string TraceData::Place(std::uint64_t sequence) const {
-  const auto later = std::ranges::find_if(
-      files, [&](const File& file) { return file.first_sequence >= sequence; });
+std::string TraceData::Place(std::uint64_t line) const {
+  const auto later =
+      std::ranges::find_if(files, [&](const File& file) { return file.lines_before >= line; });
   if (from_spans() || later == files.begin()) return files.front().name;
-  return AtLine(std::prev(later)->name, sequence - std::prev(later)->first_sequence);
+  return AtLine(std::prev(later)->name, line - std::prev(later)->lines_before);
 }
 
 }  // namespace tracelore

@@ -7,30 +7,38 @@
 
 #include "base/skipped.h"
 #include "learn/table.h"
+#include "traces/span_store.h"
 
 namespace tracelore {
 
-// What the input says, before any judgement: a row for each trace, with no labels yet.
+// What the input says, before any judgement: spans, or a row for each trace with no labels yet.
 struct TraceData {
   struct File {
     std::string name;
     std::string format;
-    // Rows read from a table have their line number plus this as their sequence number.
-    std::uint64_t first_sequence = 0;
+    std::uint64_t lines_before = 0;  // In earlier files of rows.
   };
 
+  SpanStore spans;
   Table table;
   std::vector<File> files;
   // The column that the format itself gives as the outcome, if it does.
   std::string outcome_column;
   std::size_t span_count = 0;  // Records as written; 0 for tables.
-  // Columns left out because they only repeat where a traced callee runs.
-  std::set<std::string> callee_addresses;
   Skipped skipped;
 
+  // These come from turning spans into rows.
+  std::set<std::string> callee_addresses;  // Columns that only repeat where a traced callee runs.
+  std::set<std::pair<std::string, std::string>> calls;  // Caller and callee.
+  std::size_t traces_with_weights = 0;
+
   bool from_spans() const { return span_count > 0; }
-  // Where a user finds the row with this sequence number: "FILE:LINE".
-  std::string Place(std::uint64_t sequence) const;
+  // For the next row, which is on this line of the latest file.
+  RowInfo RowAt(std::size_t line) const {
+    return {.sequence = table.row_count(), .line = files.back().lines_before + line};
+  }
+  // Where a user finds the row with this RowInfo::line: "FILE:LINE".
+  std::string Place(std::uint64_t line) const;
 };
 
 }  // namespace tracelore

@@ -5,48 +5,72 @@
 #include <array>
 
 #include "base/text.h"
-#include "traces/facts.h"
 #include "traces/formats/format.h"
+#include "traces/span_table.h"
 
 namespace tracelore {
 namespace {
 
 // The first that recognises a file reads it.
-constexpr std::array kFormats = {&kOtlpJson, &kArff, &kCsv};
+constexpr std::array kTextFormats = {&kOtlpJson,   &kJaegerJson, &kZipkinJson,
+                                     &kJsonEvents, &kArff,       &kCsv};
 
+// Null if no format recognises the input.
 StatusOr<const TraceFormat*> Recognise(Input& input) {
+  ASSIGN_OR_RETURN(const std::string_view bytes, input.Peek(kSniffBytes));
+  if (kOtlpProtobuf.recognises(bytes)) return &kOtlpProtobuf;
   ASSIGN_OR_RETURN(const std::string_view start, input.PeekText(kSniffBytes));
-  std::vector<std::string> names;
-  for (const TraceFormat* format : kFormats) {
-    if (format->recognises(start)) return format;
-    names.emplace_back(format->name);
+  for (const TraceFormat* format : kTextFormats) {
+    if (format->recognises(start.substr(0, kSniffBytes))) return format;
   }
+  return nullptr;
+}
+
+Status UnknownFormat(const Input& input) {
+  std::vector<std::string> names = {std::string(kOtlpProtobuf.name)};
+  for (const TraceFormat* format : kTextFormats) names.emplace_back(format->name);
   return BadInput(AtLine(input.name(), 1), "these are not traces in a known format",
                   fmt::format("give one of {}", Join(names, ", ")));
 }
 
 }  // namespace
 
+StatusOr<TraceContent> SniffTraces(Input& input) {
+  ASSIGN_OR_RETURN(const TraceFormat* format, Recognise(input));
+  if (format == nullptr) return TraceContent::kNone;
+  return format->holds_spans ? TraceContent::kSpans : TraceContent::kRows;
+}
+
 Status TraceReader::Read(Input& input) {
   ASSIGN_OR_RETURN(const TraceFormat* format, Recognise(input));
+  if (format == nullptr) return UnknownFormat(input);
   const std::size_t rows = data_.table.row_count();
-  const std::size_t spans = spans_.span_count();
+  const std::size_t spans = data_.spans.span_count();
   data_.files.push_back({input.name(), std::string(format->name),
-                         rows == 0 ? 0 : data_.table.info(static_cast<RowId>(rows - 1)).sequence});
-  RETURN_IF_ERROR(format->read(input, spans_, data_));
-  if (data_.table.row_count() == rows && spans_.span_count() == spans) {
-    return BadInput(input.name(), fmt::format("this {} file holds no traces", format->name),
-                    "export a period with traffic");
-  }
-  if (data_.table.row_count() > 0 && spans_.span_count() > 0) {
-    return BadInput(input.name(), "spans and tables cannot be read together",
-                    "run the command once for each kind");
+                         rows == 0 ? 0 : data_.table.info(static_cast<RowId>(rows - 1)).line});
+  RETURN_IF_ERROR(format->read(input, data_));
+  if (data_.table.row_count() == rows && data_.spans.span_count() == spans) {
+    data_.skipped.Add("a file without traces", input.name());
+    first_without_traces_.Update(BadInput(input.name(),
+                                          fmt::format("this {} file holds no traces", format->name),
+                                          "export a period with traffic"));
   }
   return OkStatus();
 }
 
 StatusOr<TraceData> TraceReader::Finish() {
-  if (spans_.span_count() > 0) RETURN_IF_ERROR(ExtractFacts(spans_, data_));
+  ConvertSpanRows(data_);
+  data_.span_count = data_.spans.span_count();
+  if (data_.table.row_count() == 0 && data_.span_count == 0) {
+    first_without_traces_.Update(
+        BadInput(data_.files.front().name, "no row has a trace id", "export the ids too"));
+    return first_without_traces_;
+  }
+  if (data_.table.row_count() > 0 && data_.span_count > 0) {
+    return BadInput(data_.files.back().name, "spans and tables cannot be read together",
+                    "run the command once for each kind");
+  }
+  if (data_.from_spans()) data_.table = {};
   return std::move(data_);
 }
 

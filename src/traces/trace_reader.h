@@ -1,21 +1,26 @@
 #pragma once
 
 #include "base/input.h"
-#include "traces/span.h"
 #include "traces/trace_data.h"
 
 namespace tracelore {
+
+enum class TraceContent : std::uint8_t { kNone, kRows, kSpans };
+
+// What the start of the input looks like. Consumes nothing.
+StatusOr<TraceContent> SniffTraces(Input& input);
 
 // Reads any number of files, whose formats it works out, as one set of traces.
 class TraceReader {
  public:
   Status Read(Input& input);
-  // Call once, after at least one successful Read().
+  Skipped& skipped() { return data_.skipped; }
+  // Call once, after at least one Read().
   StatusOr<TraceData> Finish();
 
  private:
-  SpanStore spans_;
   TraceData data_;
+  Status first_without_traces_;
 };
 
 }  // namespace tracelore

@@ -34,10 +34,11 @@ Status ShowLocalize(const std::string& folder, const Style& style, std::ostream&
   out << style.Bold("Localize: which combinations make requests fail?")
       << "\n$ tracelore localize examples/" << kTraces << "\n\n"
       << std::flush;
-  ASSIGN_OR_RETURN(const std::unique_ptr<Learner> learner, MakeLearner({}));
+
   // A settings file in the current folder is meant for other traces.
   ASSIGN_OR_RETURN(PreparedTraces traces, Example(folder, kTraces).ReadTraces({}, "/dev/null"));
-  out << DiagnosisText(Diagnose(std::move(traces), *learner), style);
+  ASSIGN_OR_RETURN(const Diagnosis diagnosis, Diagnose(std::move(traces), {}));
+  out << DiagnosisText(diagnosis, style);
   return OkStatus();
 }
 

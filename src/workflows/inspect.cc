@@ -7,13 +7,13 @@ namespace tracelore {
 
 Status Run(InspectCommand& command, const Style& style, std::ostream& out) {
   ASSIGN_OR_RETURN(Input* const first, command.sources.First());
-  ASSIGN_OR_RETURN(const bool is_traffic, IsRecording(*first));
-  if (is_traffic) {
+  if (IsRecording(*first).value_or(false)) {
     ASSIGN_OR_RETURN(Recording recording, command.sources.ReadTraffic());
     out << DescribeTraffic(Survey(std::move(recording)), style);
   } else {
     ASSIGN_OR_RETURN(const PreparedTraces traces,
                      command.sources.ReadTraces(command.options, command.settings));
+    command.options.Announce("");
     out << DescribeTraces(traces, style);
   }
   return OkStatus();

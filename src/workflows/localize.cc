@@ -1,26 +1,47 @@
+#include <filesystem>
+
+#include "base/output.h"
+#include "base/text.h"
 #include "localize/methods.h"
 #include "report/diagnosis_report.h"
+#include "report/finding_json.h"
 #include "report/tree_report.h"
 #include "workflows/commands.h"
 
 namespace tracelore {
+namespace {
 
-Status Run(LocalizeCommand& command, const Style& style, std::ostream& out) {
-  ASSIGN_OR_RETURN(const std::unique_ptr<Learner> learner, MakeLearner(command.options));
-  ASSIGN_OR_RETURN(PreparedTraces traces,
-                   command.sources.ReadTraces(command.options, command.settings));
-  const Diagnosis diagnosis = Diagnose(std::move(traces), *learner);
-  if (command.tree_format.empty()) {
-    out << DescribeDiagnosis(diagnosis, style);
-    return OkStatus();
-  }
+Status PrintTree(const Diagnosis& diagnosis, const std::string& format, std::ostream& out) {
   const auto* tree = dynamic_cast<const DecisionTree*>(diagnosis.classifier.get());
   if (tree == nullptr) {
     return BadInput("--tree", "no tree was learned",
-                    "give traces that fail and traces that succeed");
+                    "use --method tree, on traces that fail and traces that succeed");
   }
-  out << (command.tree_format == "dot" ? TreeDot(*tree) : TreeText(*tree, diagnosis.traces.table));
+  out << (format == "dot" ? TreeDot(*tree) : TreeText(*tree, diagnosis.traces.table));
   return OkStatus();
+}
+
+}  // namespace
+
+Status Run(LocalizeCommand& command, const Style& style, std::ostream& out) {
+  ASSIGN_OR_RETURN(PreparedTraces traces,
+                   command.sources.ReadTraces(command.options, command.settings));
+  for (const std::string& path : command.sources.paths) {
+    if (std::error_code missing; std::filesystem::equivalent(path, command.rules_path, missing))
+      return BadInput(path, "the rules would overwrite these traces", "give --save another path");
+  }
+  ASSIGN_OR_RETURN(const Diagnosis diagnosis, Diagnose(std::move(traces), command.options));
+  command.options.Announce("");
+  if (!command.rules_path.empty())
+    RETURN_IF_ERROR(WriteWholeFile(command.rules_path, RulesFile(diagnosis)));
+  if (command.tree_format.empty()) {
+    out << DescribeDiagnosis(diagnosis, style);
+  } else {
+    RETURN_IF_ERROR(PrintTree(diagnosis, command.tree_format, out));
+  }
+  if (!command.fail_on_findings || !diagnosis.has_findings()) return OkStatus();
+  const auto count = static_cast<double>(diagnosis.findings.size() + diagnosis.outages.size());
+  return GateFailed("--fail-on-findings: " + Counted(count, "finding"));
 }
 
 }  // namespace tracelore

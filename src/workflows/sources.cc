@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "localize/settings.h"
 #include "traces/trace_reader.h"
 #include "traffic/recording_reader.h"
@@ -11,18 +13,84 @@
 namespace tracelore {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr const char* kDefaultSettings = "tracelore.yaml";
 
 Status ReadSettings(const std::string& path, LocalizeOptions& options) {
-  if (path.empty() && !std::filesystem::exists(kDefaultSettings)) return OkStatus();
+  if (path.empty() && !fs::exists(kDefaultSettings)) return OkStatus();
   ASSIGN_OR_RETURN(Input input, Input::Open(path.empty() ? kDefaultSettings : path));
   ASSIGN_OR_RETURN(const std::string_view text, input.ReadRest());
   return ApplySettings(text, input.name(), options);
 }
 
+// At any depth, by name, and without hidden ones.
+std::vector<std::string> FilesIn(const std::string& folder) {
+  std::vector<std::string> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::skip_permission_denied, error),
+       end;
+       entry != end; entry.increment(error)) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file(error)) {
+      files.push_back(entry->path());
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+// Later ones are surer to be what a folder is about.
+enum class Content : std::uint8_t { kOther, kRows, kTraffic, kSpans };
+
+Content Sniff(const std::string& path, const std::string& encoding) {
+  StatusOr<Input> input = Input::Open(path, encoding);
+  const std::string extension = fs::path(path).extension();
+  if (!input.ok() || IsOneOf(extension, {".md", ".yaml", ".yml", ".py", ".sh", ".html"}))
+    return Content::kOther;
+  if (IsRecording(*input).value_or(false)) return Content::kTraffic;
+  const TraceContent content = SniffTraces(*input).value_or(TraceContent::kNone);
+  return content == TraceContent::kSpans  ? Content::kSpans
+         : content == TraceContent::kRows ? Content::kRows
+                                          : Content::kOther;
+}
+
 }  // namespace
 
+Status Sources::ExpandFolders(std::optional<bool> wants_traffic) {
+  for (const std::string& path : std::exchange(paths, {})) {
+    if (std::error_code missing; !fs::is_directory(path, missing)) {
+      paths.push_back(path);
+      continue;
+    }
+    std::vector<std::pair<Content, std::string>> files;
+    Content best = Content::kOther;
+    for (const std::string& file : FilesIn(path)) {
+      const Content content = files.emplace_back(Sniff(file, encoding), file).first;
+      if (wants_traffic.value_or(content == Content::kTraffic) == (content == Content::kTraffic))
+        best = std::max(best, content);
+    }
+    if (best == Content::kOther) {
+      return BadInput(path,
+                      fmt::format("this folder holds no {} in a known format",
+                                  wants_traffic == true ? "recordings" : "traces"),
+                      "name the files, to see why each is refused");
+    }
+    for (const auto& [content, file] : files)
+      (content == best ? paths : passed_over_).push_back(file);
+  }
+  return OkStatus();
+}
+
+void Sources::CountPassedOver(Skipped& skipped) const {
+  for (const std::string& file : passed_over_)
+    skipped.Add("a file of another kind in the folder", file);
+}
+
 StatusOr<Input*> Sources::First() {
+  RETURN_IF_ERROR(ExpandFolders(std::nullopt));
   ASSIGN_OR_RETURN(Input input, Take(0));
   return &first_.emplace(std::move(input));
 }
@@ -36,11 +104,13 @@ StatusOr<Input> Sources::Take(std::size_t index) {
 
 StatusOr<PreparedTraces> Sources::ReadTraces(LocalizeOptions options, const std::string& settings) {
   RETURN_IF_ERROR(ReadSettings(settings, options));
+  RETURN_IF_ERROR(ExpandFolders(false));
   TraceReader reader;
+  CountPassedOver(reader.skipped());
   for (std::size_t i = 0; i < paths.size(); ++i) {
     ASSIGN_OR_RETURN(Input input, Take(i));
-    ASSIGN_OR_RETURN(const bool is_traffic, IsRecording(input));
-    if (is_traffic) {
+    if (i % (paths.size() / 20 + 1) == 0) options.Announce("reading " + input.name());
+    if (IsRecording(input).value_or(false)) {
       return BadInput(AtLine(input.name(), 1), "this is recorded HTTP traffic, not traces",
                       "give it to `tracelore learn`, or inspect it on its own");
     }
@@ -51,7 +121,9 @@ StatusOr<PreparedTraces> Sources::ReadTraces(LocalizeOptions options, const std:
 }
 
 StatusOr<Recording> Sources::ReadTraffic() {
+  RETURN_IF_ERROR(ExpandFolders(true));
   Recording recording;
+  CountPassedOver(recording.ignored);
   for (std::size_t i = 0; i < paths.size(); ++i) {
     ASSIGN_OR_RETURN(Input input, Take(i));
     RETURN_IF_ERROR(ReadRecording(input, recording));
@@ -65,7 +137,7 @@ StatusOr<Recording> Sources::ReadUsableTraffic() {
   const auto& reasons = recording.skipped.reasons();
   if (reasons.empty())
     return BadInput(paths.front(), "it holds no exchanges", "record some traffic first");
-  return BadInput(reasons.begin()->second.first_place,
+  return BadInput(reasons.begin()->second.places.front(),
                   fmt::format("{}, and no other entry is usable", reasons.begin()->first),
                   "record again, and save the responses with their content");
 }

@@ -13,7 +13,7 @@ namespace tracelore {
 // The files that a command reads, one at a time.
 class Sources {
  public:
-  std::vector<std::string> paths;  // At least one; "-" is standard input.
+  std::vector<std::string> paths;  // At least one file or folder; "-" is standard input.
   std::string encoding;            // Empty for UTF-8.
 
   // The first file, to see what kind it is. It stays open, because a pipe can be read only once.
@@ -26,9 +26,13 @@ class Sources {
   StatusOr<Recording> ReadUsableTraffic();
 
  private:
+  // Replaces each folder by those of its files that are of its main kind.
+  Status ExpandFolders(std::optional<bool> wants_traffic);
+  void CountPassedOver(Skipped& skipped) const;
   StatusOr<Input> Take(std::size_t index);
 
   std::optional<Input> first_;
+  std::vector<std::string> passed_over_;
 };
 
 }  // namespace tracelore

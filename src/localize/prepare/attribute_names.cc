@@ -39,7 +39,8 @@ std::string_view KeyOf(std::string_view attribute) {
 }
 
 bool NamesVersion(std::string_view attribute) {
-  if (!ServiceOf(attribute).empty()) return KeyOf(attribute) == "service.version";
+  if (!ServiceOf(attribute).empty())
+    return IsOneOf(KeyOf(attribute), {"service.version", "app.version", "version"});
   return HasWord(attribute, {"version", "ver", "release", "build"}) && !NamesPlumbing(attribute);
 }
 
@@ -58,6 +59,20 @@ bool NamesEffect(std::string_view attribute) {
 
 bool NamesOutcome(std::string_view attribute) {
   return HasWord(KeyOf(attribute), {"status", "outcome", "result", "response"});
+}
+
+bool NamesOutput(std::string_view attribute) {
+  return NamesOutcome(attribute) && !NamesSetting(attribute) &&
+         !HasWord(KeyOf(attribute),
+                  {"customer", "user", "account", "member", "membership", "subscription"});
+}
+
+bool NamesSampling(std::string_view attribute) {
+  return HasWord(KeyOf(attribute),
+                 {"sampling", "sampler", "sampled", "samplerate", "tailsampling"}) ||
+         (HasWord(KeyOf(attribute), {"sample"}) &&
+          HasWord(KeyOf(attribute), {"rate", "weight", "probability"})) ||
+         EqualsIgnoringCase(attribute, "weight");
 }
 
 bool NamesSetting(std::string_view attribute) {

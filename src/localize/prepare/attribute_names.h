@@ -21,6 +21,10 @@ bool NamesTime(std::string_view attribute);
 bool NamesEffect(std::string_view attribute);
 // Statuses, results and responses: effects, unless they are a customer's or an order's.
 bool NamesOutcome(std::string_view attribute);
+// Those of them that a span returns, and that are not said to be someone's.
+bool NamesOutput(std::string_view attribute);
+// What a sampler leaves on the traces that it keeps.
+bool NamesSampling(std::string_view attribute);
 // Feature flags, policies and formats, which are chosen before a request runs.
 bool NamesSetting(std::string_view attribute);
 // Hosts, ports, processes and SDKs, which often change together with a version.

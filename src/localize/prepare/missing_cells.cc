@@ -1,17 +1,20 @@
 #include "localize/prepare/missing_cells.h"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
+#include "learn/search/range_filter.h"
 #include "localize/prepare/attribute_names.h"
 
 namespace tracelore {
 namespace {
 
-RowSet Filled(const Column& column) {
-  RowSet rows(column.size());
-  for (RowId row = 0; row < column.size(); ++row) {
-    if (column[row] >= kFirstValue) rows.Add(row);
-  }
+constexpr std::string_view kPresenceKey = "service.name";
+
+RowSet Holding(const Column& column, Code low, Code high) {
+  RowSet rows = RowSet::Full(column.size());
+  search::KeepInRange(column.cells(), low, high, rows);
   return rows;
 }
 
@@ -20,29 +23,88 @@ bool OftenIn(const RowSet& rows, const RowSet& set) {
   return 20 * rows.CountShared(set) > rows.Count();
 }
 
+class Interpreter {
+ public:
+  Interpreter(const std::vector<FailurePath>& paths, const PreparedTraces& traces)
+      : paths_(paths),
+        traces_(traces),
+        successes_(RowSet::Full(traces.table.row_count()) - traces.faults) {}
+
+  void Interpret(Column& column, const RowSet& ran) {
+    const std::string service(ServiceOf(column.name()));
+    const bool is_presence = KeyOf(column.name()) == kPresenceKey;
+    const RowSet missing = Holding(column, kAbsent, kAbsent);
+    const RowSet lacking = is_presence ? missing : missing & ran;
+    const bool is_optional = lacking.CountShared(successes_) > 0;
+    const bool is_often_optional = OftenIn(successes_ & ran, lacking);
+
+    RowSet absent = lacking & successes_;
+    std::set<std::string> recording_stages;
+    for (const FailurePath& path : paths_) {
+      if (std::ranges::any_of(path.rows, [&](RowId row) { return column[row] >= kFirstValue; }))
+        recording_stages.insert(Stage(path, service, is_presence));
+    }
+    for (const FailurePath& path : paths_) {
+      const bool is_origin = path.origin() == service;
+      const bool could_have =
+          is_presence ? !path.services.empty() && !Below(path.origin()).contains(service)
+                      : !(is_origin && path.ends_in_silence);
+      if (!could_have || !(is_origin || path.services.empty() ? is_often_optional : is_optional) ||
+          !recording_stages.contains(Stage(path, service, is_presence)))
+        continue;
+      for (const RowId row : path.rows) {
+        if (lacking.Has(row)) absent.Add(row);
+      }
+    }
+    const bool is_call = KeyOf(column.name()).starts_with("call.");
+    if (!is_presence && !is_call && !is_often_optional && OftenIn(traces_.faults & ran, lacking))
+      column.set_role(Column::Role::kStandIn);
+    (missing - absent).ForEach([&](RowId row) { column.Set(row, kUnknown); });
+  }
+
+ private:
+  // How far a failed request got, as far as the service is concerned.
+  static std::string Stage(const FailurePath& path, const std::string& service, bool is_presence) {
+    if (is_presence) return path.origin();
+    const auto place = std::ranges::find(path.services, service);
+    if (place == path.services.end()) return "\ndone";
+    return std::next(place) == path.services.end() ? "\nhere" : *std::next(place);
+  }
+
+  // The services that it calls, directly or not.
+  const std::set<std::string>& Below(const std::string& service) {
+    const auto [place, is_new] = below_.try_emplace(service);
+    const auto& calls = traces_.source.calls;
+    for (std::vector<std::string> open(is_new ? 1 : 0, service); !open.empty();) {
+      const std::string caller = std::move(open.back());
+      open.pop_back();
+      for (auto call = calls.lower_bound({caller, ""});
+           call != calls.end() && call->first == caller; ++call) {
+        if (place->second.insert(call->second).second) open.push_back(call->second);
+      }
+    }
+    return place->second;
+  }
+
+  const std::vector<FailurePath>& paths_;
+  const PreparedTraces& traces_;
+  RowSet successes_;
+  std::map<std::string, std::set<std::string>> below_;
+};
+
 }  // namespace
 
-void InterpretMissingCells(Table& table, const RowSet& faults) {
-  const RowSet all = RowSet::Full(table.row_count());
-  const RowSet successes = all - faults;
-  std::map<std::string_view, RowSet> reached;
-  for (const Column& column : table.columns()) {
-    reached.try_emplace(ServiceOf(column.name()), table.row_count()).first->second |=
-        Filled(column);
-  }
-  for (std::size_t i = 0; i < table.columns().size(); ++i) {
-    Column& column = table.column(i);
-    const RowSet& ran = reached[ServiceOf(column.name())];
-    const RowSet lacking = ran - Filled(column);
-    RowSet unknown = faults - ran;
-    if (!OftenIn(successes, all - ran)) unknown |= all - ran;
-    if (!OftenIn(successes & ran, lacking)) {
-      unknown |= lacking;
-      const bool is_call = KeyOf(column.name()).starts_with("call.");
-      if (!is_call && OftenIn(faults & ran, lacking)) column.set_role(Column::Role::kStandIn);
-    }
-    unknown.ForEach([&](RowId row) { column.Set(row, kUnknown); });
-  }
+RowSet Reaching(std::string_view service, const Table& table) {
+  const Column* presence = table.Find(std::string(service) + ":" + std::string(kPresenceKey));
+  return presence == nullptr ? RowSet(table.row_count())
+                             : Holding(*presence, kFirstValue, presence->code_count());
+}
+
+void InterpretMissingCells(const std::vector<FailurePath>& paths, PreparedTraces& traces) {
+  Table& table = traces.table;
+  Interpreter interpreter(paths, traces);
+  for (std::size_t i = 0; i < table.columns().size(); ++i)
+    interpreter.Interpret(table.column(i), Reaching(ServiceOf(table.columns()[i].name()), table));
 }
 
 }  // namespace tracelore

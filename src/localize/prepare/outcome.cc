@@ -6,7 +6,9 @@
 
 #include "base/text.h"
 #include "localize/prepare/attribute_names.h"
+#include "localize/prepare/failure_definition.h"
 #include "localize/prepare/verdict.h"
+#include "traces/facts.h"
 
 namespace tracelore {
 namespace {
@@ -23,19 +25,11 @@ std::string ListValues(const Column& column) {
   return Join(values, ", ");
 }
 
-// "5xx" names a class of status codes.
-bool IsNamedBy(std::string_view value, std::string_view fault) {
-  if (fault.size() == 3 && EqualsIgnoringCase(fault.substr(1), "xx")) {
-    return value.size() == 3 && IsDigits(value) && value[0] == fault[0];
-  }
-  return EqualsIgnoringCase(value, Trim(fault));
-}
-
 Verdicts ChosenVerdicts(const Column& column, const std::vector<std::string>& faults) {
   Verdicts verdicts = {Verdict::kNone, Verdict::kNone};
   for (Code code = kFirstValue; code < column.code_count(); ++code) {
     const bool fails = std::ranges::any_of(
-        faults, [&](const std::string& fault) { return IsNamedBy(column.text(code), fault); });
+        faults, [&](const std::string& fault) { return IsStatus(column.text(code), fault); });
     verdicts.push_back(fails ? Verdict::kFault : Verdict::kSuccess);
   }
   // A column that is filled in only on failure, such as an error type.
@@ -109,10 +103,41 @@ StatusOr<Verdicts> Judge(const Column& column, const LocalizeOptions& options, O
   return AllButCommonestFail(column);
 }
 
+void KeepJudgedRows(const Column& outcomes, const Verdicts& verdicts,
+                    const LocalizeOptions& options, PreparedTraces& traces) {
+  const auto reason = [&](Code code) -> std::string {
+    if (traces.source.from_spans() && options.label.empty())
+      return options.failure.judges_root()
+                 ? "a trace without its root span, which --failure any can judge"
+                 : "a trace without a span to judge";
+    return fmt::format("a row whose {} is {}, which is neither success nor fault", outcomes.name(),
+                       code < kFirstValue ? "missing" : Abbreviated(outcomes.text(code)));
+  };
+  Table& table = traces.table;
+  RowSet judged = RowSet::Full(table.row_count());
+  std::size_t count = 0;
+  traces.faults = RowSet(table.row_count());
+  for (RowId row = 0; row < table.row_count(); ++row) {
+    const Verdict verdict = verdicts[outcomes[row]];
+    if (verdict == Verdict::kFault) traces.faults.Add(count);
+    if (verdict != Verdict::kNone) {
+      ++count;
+    } else {
+      judged.Remove(row);
+      traces.source.skipped.Add(reason(outcomes[row]), traces.Identify(row));
+    }
+  }
+  if (count == table.row_count()) return;
+  table = table.Select(judged.ToVector());
+  traces.faults.Shrink(count);
+}
+
 }  // namespace
 
 Status LabelRows(const LocalizeOptions& options, PreparedTraces& traces) {
   Table& table = traces.table;
+  traces.trace_count = static_cast<double>(table.row_count());
+  RETURN_IF_ERROR(ApplyFailureDefinition(options, traces));
   ASSIGN_OR_RETURN(const std::size_t index, ChooseColumn(options, traces));
   traces.outcome.column = table.columns()[index].name();
   const Column outcomes = std::move(table.TakeColumns({traces.outcome.column}).front());
@@ -133,27 +158,11 @@ Status LabelRows(const LocalizeOptions& options, PreparedTraces& traces) {
   labels.AppendRecoded(outcomes, label_of);
   table.labels() = std::move(labels);
 
-  const bool lacks_root = traces.source.from_spans() && options.label.empty();
-  std::vector<RowId> judged;
-  traces.faults = RowSet(table.row_count());
-  for (RowId row = 0; row < table.row_count(); ++row) {
-    if (verdicts[outcomes[row]] == Verdict::kFault) traces.faults.Add(judged.size());
-    if (verdicts[outcomes[row]] != Verdict::kNone) {
-      judged.push_back(row);
-    } else {
-      const std::string value =
-          outcomes[row] < kFirstValue ? "missing" : Abbreviated(outcomes.text(outcomes[row]));
-      traces.source.skipped.Add(
-          lacks_root ? "a trace without its root span, which --label can replace"
-                     : fmt::format("a row whose {} is {}, which is neither success nor fault",
-                                   outcomes.name(), value),
-          traces.Identify(row));
-    }
-  }
-  if (judged.size() == table.row_count()) return OkStatus();
-  table = table.Select(judged);
-  traces.faults.Shrink(judged.size());
-  if (!traces.source.from_spans()) traces.trace_count = judged.size();
+  if (traces.source.from_spans()) table.TakeColumns({std::string(kRootStatusColumn)});
+  KeepJudgedRows(outcomes, verdicts, options, traces);
+  if (!traces.source.from_spans())
+    traces.trace_count = traces.weights_are_counts ? Weight(RowSet::Full(table.row_count()), table)
+                                                   : static_cast<double>(table.row_count());
   return OkStatus();
 }
 

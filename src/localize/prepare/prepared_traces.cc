@@ -1,11 +1,17 @@
 #include "localize/prepare/prepared_traces.h"
 
 #include "localize/prepare/attribute_names.h"
-#include "localize/prepare/missing_cells.h"
+#include "localize/prepare/json_columns.h"
+#include "localize/prepare/origins.h"
 #include "localize/prepare/outcome.h"
 #include "localize/prepare/partition.h"
+#include "localize/prepare/repeats.h"
 #include "localize/prepare/screening.h"
+#include "localize/prepare/selection.h"
+#include "localize/prepare/timeline.h"
 #include "localize/prepare/values.h"
+#include "localize/prepare/weights.h"
+#include "traces/facts.h"
 
 namespace tracelore {
 namespace {
@@ -20,41 +26,76 @@ void AdoptTraceIds(Table& table) {
   if (ids != nullptr) table.SetTraceIds(*ids);
 }
 
+Status MakeRows(TraceData& data, const LocalizeOptions& options) {
+  if (!data.from_spans()) {
+    ExpandJsonColumns(data.table);
+    AdoptTraceIds(data.table);
+    return OkStatus();
+  }
+  options.Announce("assembling the traces");
+  // What the user names must be whole.
+  std::vector<std::string> named = options.keep;
+  named.push_back(options.label);
+  for (const std::string& test : options.where) named.push_back(TestedAttribute(test));
+  const auto is_output = [&](const std::string& column) {
+    return NamesOutput(column) && !MatchesAny(column, named);
+  };
+  return ExtractFacts({options.failure, is_output}, data);
+}
+
+void DecideTypes(PreparedTraces& traces) {
+  const bool is_typed_by_people = !traces.source.from_spans();
+  for (std::size_t i = 0; i < traces.table.columns().size(); ++i) {
+    Column& column = traces.table.column(i);
+    DropRareExtras(column);
+    if (column.type() != Column::Type::kUndecided) continue;
+    DecideType(column, is_typed_by_people, traces.notes);
+    if (!column.is_numeric() && is_typed_by_people)
+      MergeSpellings(column, traces.faults, traces.notes);
+  }
+}
+
 }  // namespace
+
+double Weight(const RowSet& rows, const Table& table) {
+  if (!table.is_weighted()) return static_cast<double>(rows.Count());
+  double weight = 0;
+  rows.ForEach([&](RowId row) { weight += table.weight(row); });
+  return weight;
+}
+
+double PreparedTraces::fault_count() const {
+  return weights_are_counts ? Weight(faults, table) : static_cast<double>(faults.Count());
+}
 
 std::string PreparedTraces::Identify(RowId row) const {
   const RowInfo info = table.info(row);
-  return info.trace_id.empty() ? source.Place(info.sequence) : std::string(info.trace_id);
+  return info.trace_id.empty() ? source.Place(info.line) : std::string(info.trace_id);
 }
 
 StatusOr<PreparedTraces> Prepare(TraceData data, const LocalizeOptions& options) {
+  RETURN_IF_ERROR(MakeRows(data, options));
+  options.Announce("preparing the attributes");
   PreparedTraces prepared;
   prepared.table = std::exchange(data.table, {});
   prepared.source = std::move(data);
-  prepared.trace_count = prepared.table.row_count();
-  RETURN_IF_ERROR(CheckPatterns(options.ignore, "--ignore", prepared.table));
-  RETURN_IF_ERROR(CheckPatterns(options.keep, "--keep", prepared.table));
-  RETURN_IF_ERROR(LabelRows(options, prepared));
-
   Table& table = prepared.table;
-  if (prepared.source.from_spans()) {
-    InterpretMissingCells(table, prepared.faults);
-  } else {
-    AdoptTraceIds(table);
-  }
-  for (std::size_t i = 0; i < table.columns().size(); ++i) {
-    Column& column = table.column(i);
-    if (column.type() != Column::Type::kUndecided) continue;
-    DecideType(column, !prepared.source.from_spans(), prepared.notes);
-    if (!column.is_numeric() && !prepared.source.from_spans()) {
-      MergeSpellings(column, prepared.faults, prepared.notes);
-    }
-  }
-  std::vector<std::string> keep = options.keep;
+  RETURN_IF_ERROR(CheckPatterns(options.ignore, "--ignore", table));
+  RETURN_IF_ERROR(CheckPatterns(options.keep, "--keep", table));
+  if (!prepared.source.from_spans()) OrderByTime(prepared);
+  RETURN_IF_ERROR(SelectTraces(options, prepared));
+  RETURN_IF_ERROR(ApplyWeights(options, prepared));
+  RETURN_IF_ERROR(LabelRows(options, prepared));
+  FindOrigins(options, prepared);
+  DecideTypes(prepared);
+  FindRepeatsByClient(prepared);
+
+  prepared.kept = options.keep;
   for (const std::string& partition : options.partitions) {
-    ASSIGN_OR_RETURN(keep.emplace_back(), ApplyPartition(partition, table));
+    ASSIGN_OR_RETURN(prepared.kept.emplace_back(), ApplyPartition(partition, table));
   }
-  ScreenAttributes(options.ignore, keep, prepared);
+  ScreenAttributes(options.ignore, prepared);
+  FindRepeatsByContent(prepared);
   return prepared;
 }
 

@@ -15,6 +15,7 @@ struct Outcome {
   std::string column;
   std::vector<std::string> failing;  // The values that count as a fault.
   bool guessed = false;              // Whether nothing but their rarity marks them as failing.
+  std::string definition;            // Completes "A trace fails when", where values do not say it.
 };
 
 constexpr const char* kConstantReason = "the same in every trace";
@@ -24,22 +25,50 @@ struct SetAside {
   std::string reason;
 };
 
+// A service in which failures begin. Tables have one, without a name.
+struct Origin {
+  std::string service;
+  RowSet faults;
+  RowSet at_risk;  // Its faults, and the successes that reached it.
+};
+
+// Traces that only repeat one that had just failed, and so are no new evidence.
+struct Repeats {
+  RowSet rows;
+  // The client or request with the most repeated faults, if it has many.
+  std::string attribute;
+  std::string value;
+  std::size_t its_traces = 0;
+  std::size_t its_faults = 0;
+};
+
 // Traces ready for a learner, and every decision that was made on the way.
 struct PreparedTraces {
-  Table table;  // Labelled; only the traces whose outcome is known.
+  Table table;  // Labelled; only the traces whose outcome is known, oldest first.
   RowSet faults;
   std::vector<std::string> fault_labels;
+  std::vector<Origin> origins;  // Most faults first.
+  Column messages;              // Of errors. It has no cells if the input has no messages.
+  Repeats repeats;
+  bool weights_are_counts = false;  // A row stands for alike requests, not for a sample.
 
   Outcome outcome;
+  std::string time_column;
+  std::vector<std::string> kept;  // Patterns of attributes that are never set aside.
   std::vector<SetAside> set_aside;
   std::vector<std::string> notes;
-  TraceData source;             // Without its table.
-  std::size_t trace_count = 0;  // With assembled traces that lack an outcome.
+  std::vector<std::string> warnings;
+  TraceData source;        // Without its table.
+  double trace_count = 0;  // With assembled traces that lack an outcome.
 
+  double fault_count() const;
   // A trace id, or where the input has none, the file and line.
   std::string Identify(RowId row) const;
 };
 
 StatusOr<PreparedTraces> Prepare(TraceData data, const LocalizeOptions& options);
+
+// How many requests the rows stand for.
+double Weight(const RowSet& rows, const Table& table);
 
 }  // namespace tracelore

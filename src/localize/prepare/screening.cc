@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/secret_names.h"
+#include "base/text.h"
 #include "localize/prepare/attribute_names.h"
 #include "localize/prepare/values.h"
 
@@ -43,20 +44,31 @@ bool IsEffect(const Profile& profile) {
   if (NamesSetting(name)) return false;
   if (NamesEffect(name)) return true;
   if (!NamesOutcome(name)) return false;
-  return profile.traces.source.from_spans() || RestatesOutcome(profile);
+  // Of a span's output, faults hold only what earlier calls returned.
+  if (profile.traces.source.from_spans() && NamesOutput(name))
+    return Profile::Values(profile.faults) == 0;
+  return RestatesOutcome(profile);
 }
 
 bool IsRecordedOnlyOnFailure(const Profile& profile) {
   const bool has_successes = profile.traces.faults.Count() < profile.column.size();
   return profile.traces.source.from_spans() && profile.column.role() != Column::Role::kVersion &&
+
          has_successes && profile.filled() > 0 &&
          profile.filled() == Profile::Values(profile.faults);
+}
+
+// A weight may as well be a parcel's.
+bool DescribesSampling(const Profile& profile) {
+  return NamesSampling(profile.column.name()) &&
+         !EqualsIgnoringCase(profile.column.name(), "weight");
 }
 
 bool IsSecret(const Profile& profile) { return NamesSecret(KeyOf(profile.column.name())); }
 
 bool IsConstant(const Profile& profile) {
-  return std::count_if(profile.rows.begin() + kAbsent, profile.rows.end(),
+  return profile.column.extras().empty() &&
+         std::count_if(profile.rows.begin() + kAbsent, profile.rows.end(),
                        [](std::size_t rows) { return rows > 0; }) < 2;
 }
 
@@ -70,22 +82,31 @@ bool CountsTheRows(const Column& column) {
 
 bool IsIdLike(const Profile& profile) {
   const Column& column = profile.column;
+
   if (column.is_numeric()) return column.size() >= 20 && CountsTheRows(column);
   if (TraceIdRank(column.name()) > 1) return true;
-  const bool unique = profile.distinct() == profile.filled() && profile.filled() > 4;
-  return unique || (profile.filled() >= 20 && 2 * profile.distinct() > profile.filled());
+  // In a table of counts, a value on one row may stand for many requests.
+  if (profile.traces.weights_are_counts) return false;
+  const std::size_t cells = profile.filled() + column.extras().size();
+  return (profile.distinct() == cells && cells > 4) ||
+         (cells >= 20 && 2 * profile.distinct() > cells);
 }
 
 bool IsTime(const Profile& profile) {
   static const RE2 date(R"(^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}[T ]+\d{1,2}:\d\d)");
   const Column& column = profile.column;
+  if (column.name() == profile.traces.time_column) return true;
   if (profile.distinct() == 0) return false;
   if (column.is_numeric()) return NamesTime(column.name()) && column.number(kFirstValue) > 1e9;
   return RE2::PartialMatch(column.text(kFirstValue), date);
 }
 
 bool FollowsFromVersion(const Profile& profile) {
-  if (profile.version == nullptr) return false;
+  const bool has_own_extras = profile.version != nullptr &&
+                              profile.column.extras().size() > profile.version->extras().size();
+  if (profile.version == nullptr || has_own_extras ||
+      KeyOf(profile.column.name()) == "service.name")
+    return false;
   std::vector<Code> by_version(profile.version->code_count(), kUnknown);
   for (RowId row = 0; row < profile.column.size(); ++row) {
     const Code code = profile.column[row];
@@ -125,14 +146,14 @@ constexpr std::array kScreens = {
     Screen{IsRecordedOnlyOnFailure, "recorded only on failures"},
     Screen{IsConstant, kConstantReason},
     Screen{IsTime, "a time"},
+    Screen{DescribesSampling, "describes the sampling"},
     Screen{IsIdLike, "id-like"},
     Screen{FollowsFromVersion, "follows from the service's version"},
 };
 
 }  // namespace
 
-void ScreenAttributes(const std::vector<std::string>& ignore, const std::vector<std::string>& keep,
-                      PreparedTraces& traces) {
+void ScreenAttributes(const std::vector<std::string>& ignore, PreparedTraces& traces) {
   Table& table = traces.table;
   for (std::size_t i = 0; i < table.columns().size(); ++i) {
     Column& column = table.column(i);
@@ -141,7 +162,7 @@ void ScreenAttributes(const std::vector<std::string>& ignore, const std::vector<
       continue;
     }
     if (NamesVersion(column.name())) column.set_role(Column::Role::kVersion);
-    if (MatchesAny(column.name(), keep)) {
+    if (MatchesAny(column.name(), traces.kept)) {
       if (column.role() == Column::Role::kStandIn) column.set_role(Column::Role::kInput);
       continue;
     }

@@ -9,7 +9,6 @@ namespace tracelore {
 
 // Moves the attributes that cannot be causes from the table to `set_aside`, and gives the rest
 // their role.
-void ScreenAttributes(const std::vector<std::string>& ignore, const std::vector<std::string>& keep,
-                      PreparedTraces& traces);
+void ScreenAttributes(const std::vector<std::string>& ignore, PreparedTraces& traces);
 
 }  // namespace tracelore

@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <cmath>
 
@@ -79,6 +81,17 @@ bool HoldsLabels(const Column& column) {
   return others == 0 && bare_versions <= kMaxBareVersions;
 }
 
+// Of two spellings, at least one has a capital.
+bool HasSpellings(const Column& column) {
+  absl::flat_hash_set<std::string> lowered;
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    const std::string& text = column.text(code);
+    if (std::ranges::none_of(text, absl::ascii_isupper)) continue;
+    if (column.Find(Lower(text)) || !lowered.insert(Lower(text)).second) return true;
+  }
+  return false;
+}
+
 bool FailRatesDiffer(double faults, double rows, double other_faults, double other_rows) {
   const double all_faults = faults + other_faults;
   const double all = rows + other_rows;
@@ -100,6 +113,10 @@ void DecideType(Column& column, bool typed_by_people, std::vector<std::string>& 
   for (Code code = kFirstValue; !typed_by_people && code < column.code_count(); ++code) {
     if (!ParseNumber(column.text(code))) return;
   }
+  ReadAsNumbers(column, typed_by_people, notes);
+}
+
+void ReadAsNumbers(Column& column, bool typed_by_people, std::vector<std::string>& notes) {
   const bool points_group = typed_by_people && PointsGroupThousands(column);
   if (points_group) {
     notes.push_back(
@@ -126,14 +143,24 @@ void DecideType(Column& column, bool typed_by_people, std::vector<std::string>& 
   column = std::move(numeric);
 }
 
+void DropRareExtras(Column& column) {
+  if (column.extras().empty()) return;
+  std::size_t rows_with_extras = 0;
+  for (std::size_t i = 0; i < column.extras().size(); ++i)
+    rows_with_extras += i == 0 || column.extras()[i - 1].row != column.extras()[i].row ? 1 : 0;
+  const std::vector<std::size_t> counts = column.Counts();
+  if (20 * rows_with_extras < column.size() - counts[kUnknown] - counts[kAbsent])
+    column.DropExtras();
+}
+
 void MergeSpellings(Column& column, const RowSet& faults, std::vector<std::string>& notes) {
+  if (!HasSpellings(column)) return;
   const std::vector<std::size_t> rows = column.Counts();
   absl::flat_hash_map<std::string, Code> commonest;
   for (Code code = kFirstValue; code < column.code_count(); ++code) {
     Code& usual = commonest.try_emplace(Lower(column.text(code)), code).first->second;
     if (rows[code] > rows[usual]) usual = code;
   }
-  if (commonest.size() == column.code_count() - kFirstValue) return;
 
   const std::vector<std::size_t> failed = CountsAmong(column, faults);
   Column merged = column.Blank();

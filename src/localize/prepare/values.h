@@ -13,6 +13,12 @@ namespace tracelore {
 // codes stay text, although they look like numbers.
 void DecideType(Column& column, bool typed_by_people, std::vector<std::string>& notes);
 
+// The same for a column that is known to hold quantities. It stays as it is if any value is text.
+void ReadAsNumbers(Column& column, bool typed_by_people, std::vector<std::string>& notes);
+
+// Leaves one value in each row, unless one row in twenty has several.
+void DropRareExtras(Column& column);
+
 // Merges values that differ only in letter case, unless they fail at clearly different rates.
 void MergeSpellings(Column& column, const RowSet& faults, std::vector<std::string>& notes);
 

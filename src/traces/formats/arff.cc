@@ -138,7 +138,7 @@ class ArffReader {
   }
 
   Status ReadRow(std::vector<Token> cells) {
-    RowInfo info{.sequence = data_.files.back().first_sequence + line_};
+    RowInfo info = data_.RowAt(line_);
     if (cells.size() > 3 && cells[cells.size() - 3].Is("{") && cells.back().Is("}")) {
       info.weight = ParseNumber(cells[cells.size() - 2].text).value_or(0);
       if (info.weight <= 0) return Flaw("the weight is not a positive number", "correct it");
@@ -175,7 +175,7 @@ class ArffReader {
   std::vector<std::size_t> columns_;
 };
 
-Status Read(Input& input, SpanStore& /*spans*/, TraceData& data) {
+Status Read(Input& input, TraceData& data) {
   ArffReader reader(input.name(), data);
   while (true) {
     ASSIGN_OR_RETURN(const std::optional<std::string_view> line, input.ReadLine());

@@ -4,14 +4,19 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "traces/formats/csv_layout.h"
 #include "traces/formats/csv_parser.h"
+#include "traces/formats/csv_plain_rows.h"
 #include "traces/formats/format.h"
 #include "traces/formats/table_columns.h"
 
 namespace tracelore {
 namespace {
+
+constexpr std::size_t kPieces = 4;
+constexpr std::size_t kPieceBytes = 1 << 20;
 
 bool Recognises(std::string_view start) {
   static const RE2 markup(R"(^\s*(\{|\[\s*[{\["\]]|<[?!a-zA-Z]))", RE2::Latin1);
@@ -22,6 +27,41 @@ class CsvReader {
  public:
   CsvReader(std::string file, const CsvLayout& layout, TraceData& data)
       : file_(std::move(file)), layout_(layout), data_(data) {}
+
+  Status ReadAll(Input& input) {
+    CsvParser parser(layout_.separator, [&](const CsvRecord& record) { return Read(record); });
+    for (bool more = true; more;) {
+      ASSIGN_OR_RETURN(const std::string_view lines,
+                       input.ReadLines(header_.empty() ? 0 : kPieces * kPieceBytes));
+      more = !lines.empty();
+      RETURN_IF_ERROR(header_.empty() ? parser.Feed(lines) : ReadPieces(lines, parser));
+    }
+    RETURN_IF_ERROR(parser.Finish(file_));
+    return Finish();
+  }
+
+ private:
+  Status ReadPieces(std::string_view lines, CsvParser& parser) {
+    std::vector<std::string_view> pieces;
+    while (!lines.empty()) {
+      pieces.push_back(lines.substr(0, std::min(lines.find('\n', kPieceBytes), lines.size()) + 1));
+      lines.remove_prefix(pieces.back().size());
+    }
+    std::vector<std::vector<Column>> plain(pieces.size());
+    ParallelFor(pieces.size(), [&](std::size_t i) {
+      plain[i] = ReadPlainRows(pieces[i], layout_.separator, header_);
+    });
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      if (plain[i].empty() || parser.is_within_record()) {
+        RETURN_IF_ERROR(parser.Feed(pieces[i]));
+        continue;
+      }
+      data_.table.AddRows(data_.RowAt(parser.line() + 1).line, columns_, plain[i]);
+      parser.SkipLines(plain[i].front().size());
+      last_length_ = header_.size();
+    }
+    return OkStatus();
+  }
 
   Status Read(const CsvRecord& record) {
     if (record.line < layout_.header_line) return OkStatus();
@@ -55,7 +95,6 @@ class CsvReader {
                        "the file looks cut off: copy it again, or remove this line");
   }
 
- private:
   Status WrongLength(std::size_t line, std::size_t cells, std::string_view remedy) const {
     return BadInput(AtLine(file_, line),
                     fmt::format("{} where the header on line {} has {}",
@@ -70,7 +109,7 @@ class CsvReader {
       data_.skipped.Add("a note outside the table", AtLine(file_, line));
       return OkStatus();
     }
-    const RowId row = data_.table.AddRow({.sequence = data_.files.back().first_sequence + line});
+    const RowId row = data_.table.AddRow(data_.RowAt(line));
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       Column& column = data_.table.column(columns_[i]);
       const std::string_view cell = i < cells.size() ? cells[i] : std::string_view();
@@ -93,17 +132,14 @@ class CsvReader {
   bool last_is_prose_ = false;
 };
 
-Status Read(Input& input, SpanStore& /*spans*/, TraceData& data) {
+Status Read(Input& input, TraceData& data) {
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kSniffBytes));
   const CsvLayout layout = FindCsvLayout(start).value_or(CsvLayout());
   if (layout.header_is_data) {
     return BadInput(AtLine(input.name(), layout.header_line), "this row holds data, not a header",
                     "add a first line that names the columns");
   }
-  CsvReader reader(input.name(), layout, data);
-  RETURN_IF_ERROR(ForEachCsvRecord(input, layout.separator,
-                                   [&](const CsvRecord& record) { return reader.Read(record); }));
-  return reader.Finish();
+  return CsvReader(input.name(), layout, data).ReadAll(input);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "traces/formats/csv_parser.h"
+#include "traces/formats/format.h"
 
 namespace tracelore {
 namespace {
@@ -26,9 +27,7 @@ struct RecordShape {
 
 std::vector<RecordShape> Shapes(std::string_view start, char separator) {
   std::vector<RecordShape> shapes;
-  Input sample = Input::FromText("", std::string(start));
-  // The sample may end inside a quote.
-  ForEachCsvRecord(sample, separator, [&](const CsvRecord& record) {
+  CsvParser parser(separator, [&](const CsvRecord& record) {
     RecordShape shape{
         record.line, record.cells.size(),     0,
         0,           record.cells[0].empty(), {record.cells.begin(), record.cells.end()}};
@@ -40,7 +39,8 @@ std::vector<RecordShape> Shapes(std::string_view start, char separator) {
     const bool is_comment = record.cells[0].starts_with("# ");
     if (shape.filled >= 2 && !is_comment) shapes.push_back(shape);
     return OkStatus();
-  }).IgnoreError();
+  });
+  parser.Feed(start).IgnoreError();
   return shapes;
 }
 
@@ -112,6 +112,7 @@ std::size_t FindHeader(const std::vector<RecordShape>& shapes, std::size_t lengt
 }  // namespace
 
 std::optional<CsvLayout> FindCsvLayout(std::string_view start) {
+  start = start.substr(0, kSniffBytes);
   std::optional<CsvLayout> best;
   std::pair<std::size_t, std::size_t> best_regularity;
   for (const char separator : {',', ';', '\t', '|'}) {

@@ -1,61 +1,51 @@
 #include "traces/formats/csv_parser.h"
 
-#include <absl/cleanup/cleanup.h>
 #include <csv.h>
-
-#include <vector>
 
 #include "base/text.h"
 
 namespace tracelore {
-namespace {
 
-struct Records {
-  const std::function<Status(const CsvRecord&)>& visit;
-  std::vector<std::string> cells;  // Never shrinks, so that the strings keep their memory.
-  std::size_t cell_count = 0;
-  std::size_t line = 0;
-  std::size_t last_record_line = 0;
-  Status status;
-};
-
-void OnCell(void* text, std::size_t size, void* context) {
-  Records& records = *static_cast<Records*>(context);
-  if (records.cell_count == records.cells.size()) records.cells.emplace_back();
-  records.cells[records.cell_count++].assign(Trim({static_cast<const char*>(text), size}));
+CsvParser::CsvParser(char separator, std::function<Status(const CsvRecord&)> visit)
+    : visit_(std::move(visit)), parser_(new csv_parser, [](csv_parser* parser) {
+        csv_free(parser);
+        delete parser;
+      }) {
+  csv_init(parser_.get(), 0);
+  csv_set_delim(parser_.get(), separator);
 }
 
-void OnRecord(int /*terminator*/, void* context) {
-  Records& records = *static_cast<Records*>(context);
-  const std::span cells(records.cells.data(), std::exchange(records.cell_count, 0));
+void CsvParser::OnCell(void* text, std::size_t size, void* self) {
+  CsvParser& parser = *static_cast<CsvParser*>(self);
+  if (parser.cell_count_ == parser.cells_.size()) parser.cells_.emplace_back();
+  parser.cells_[parser.cell_count_++].assign(Trim({static_cast<const char*>(text), size}));
+}
+
+void CsvParser::OnRecord(int /*terminator*/, void* self) {
+  CsvParser& parser = *static_cast<CsvParser*>(self);
+  const std::span cells(parser.cells_.data(), std::exchange(parser.cell_count_, 0));
   // Records that end in a bare carriage return share a line of the input.
-  records.line = std::max(records.line, records.last_record_line + 1);
-  records.last_record_line = records.line;
-  if (records.status.ok()) records.status = records.visit({cells, records.line});
+  parser.last_record_line_ = parser.line_ = std::max(parser.line_, parser.last_record_line_ + 1);
+  if (parser.status_.ok()) parser.status_ = parser.visit_({cells, parser.line_});
 }
 
-}  // namespace
-
-Status ForEachCsvRecord(Input& input, char separator,
-                        const std::function<Status(const CsvRecord&)>& visit) {
-  csv_parser parser{};
-  csv_init(&parser, 0);
-  const absl::Cleanup release = [&] { csv_free(&parser); };
-  csv_set_delim(&parser, separator);
-
-  Records records{visit};
-  while (records.status.ok()) {
-    ASSIGN_OR_RETURN(const std::optional<std::string_view> line, input.ReadLine());
-    if (!line) break;
-    ++records.line;
-    csv_parse(&parser, line->data(), line->size(), OnCell, OnRecord, &records);
-    csv_parse(&parser, "\n", 1, OnCell, OnRecord, &records);
+Status CsvParser::Feed(std::string_view lines) {
+  while (!lines.empty() && status_.ok()) {
+    const std::string_view line = lines.substr(0, lines.find('\n'));
+    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+    ++line_;
+    csv_parse(parser_.get(), line.data(), line.size(), OnCell, OnRecord, this);
+    csv_parse(parser_.get(), "\n", 1, OnCell, OnRecord, this);
   }
-  if (records.status.ok() && parser.quoted != 0) {
-    return BadInput(AtLine(input.name(), records.last_record_line + 1), "a quote is never closed",
-                    "close it, or copy the file again if it is cut off");
-  }
-  return records.status;
+  return status_;
+}
+
+bool CsvParser::is_within_record() const { return parser_->quoted != 0; }
+
+Status CsvParser::Finish(std::string_view file) const {
+  if (!is_within_record()) return OkStatus();
+  return BadInput(AtLine(file, last_record_line_ + 1), "a quote is never closed",
+                  "close it, or copy the file again if it is cut off");
 }
 
 }  // namespace tracelore

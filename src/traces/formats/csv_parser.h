@@ -1,10 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "base/input.h"
+#include "base/status.h"
+
+struct csv_parser;
 
 namespace tracelore {
 
@@ -14,7 +18,30 @@ struct CsvRecord {
 };
 
 // Visits every record that is not a blank line, and stops at the first error.
-Status ForEachCsvRecord(Input& input, char separator,
-                        const std::function<Status(const CsvRecord&)>& visit);
+class CsvParser {
+ public:
+  CsvParser(char separator, std::function<Status(const CsvRecord&)> visit);
+
+  // Takes whole lines. The last needs no line feed.
+  Status Feed(std::string_view lines);
+  Status Finish(std::string_view file) const;
+
+  std::size_t line() const { return line_; }
+  bool is_within_record() const;
+  // Counts lines that were read by other means.
+  void SkipLines(std::size_t count) { last_record_line_ = line_ += count; }
+
+ private:
+  static void OnCell(void* text, std::size_t size, void* self);
+  static void OnRecord(int terminator, void* self);
+
+  std::function<Status(const CsvRecord&)> visit_;
+  std::shared_ptr<csv_parser> parser_;
+  std::vector<std::string> cells_;  // Never shrinks, so that the strings keep their memory.
+  std::size_t cell_count_ = 0;
+  std::size_t line_ = 0;
+  std::size_t last_record_line_ = 0;
+  Status status_;
+};
 
 }  // namespace tracelore

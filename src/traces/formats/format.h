@@ -3,7 +3,6 @@
 #include <string_view>
 
 #include "base/input.h"
-#include "traces/span.h"
 #include "traces/trace_data.h"
 
 namespace tracelore {
@@ -11,15 +10,20 @@ namespace tracelore {
 // How much of a file `recognises` is shown.
 constexpr std::size_t kSniffBytes = 1 << 17;
 
-// A format of spans adds to the store; a format of rows adds to the table of `data`.
+// A format of spans adds to `data.spans`, and a format of rows to `data.table`.
 struct TraceFormat {
   std::string_view name;
   bool (*recognises)(std::string_view start);
-  Status (*read)(Input& input, SpanStore& spans, TraceData& data);
+  Status (*read)(Input& input, TraceData& data);
+  bool holds_spans = false;
 };
 
 extern const TraceFormat kArff;
 extern const TraceFormat kCsv;
+extern const TraceFormat kJaegerJson;
+extern const TraceFormat kJsonEvents;
 extern const TraceFormat kOtlpJson;
+extern const TraceFormat kOtlpProtobuf;
+extern const TraceFormat kZipkinJson;
 
 }  // namespace tracelore

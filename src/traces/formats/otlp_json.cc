@@ -12,105 +12,163 @@ namespace tracelore {
 namespace {
 
 bool Recognises(std::string_view start) {
-  static const RE2 top_key(R"re((?i)"(resource[ _-]?(spans|logs|metrics)|batches)"\s*:\s*\[)re",
-                           RE2::Latin1);
+  static const RE2 top_key(
+      R"re((?i)"(resource[ _-]?(spans|logs|metrics)"\s*:\s*\[|batches"\s*:\s*\[\s*[{\]]))re",
+      RE2::Latin1);
   return RE2::PartialMatch(start, top_key);
 }
 
-// In lower-case hexadecimal; empty for the invalid id of all zeros.
-std::string Id(JsonView written) {
-  std::string id(Trim(written.text()));
-  if (id.ends_with('=')) id = absl::BytesToHexString(DecodeBase64(id).value_or(""));
-  return id.find_first_not_of('0') == std::string::npos ? "" : Lower(id);
-}
-
-// An enum is its number, or a name such as SPAN_KIND_SERVER.
-template <std::size_t kSize>
-std::size_t EnumIndex(JsonView written, const std::array<std::string_view, kSize>& names) {
-  const std::string text = Lower(Trim(written.text()));
-  for (std::size_t i = 0; i < kSize; ++i) {
-    if (text.ends_with(names.at(i)) || text == std::to_string(i)) return i;
-  }
-  return 0;
-}
-
-std::string ValueText(JsonView any_value) {
-  if (!any_value.is_object()) return any_value.text();
-  if (const JsonView array = any_value["arrayValue"]; array.exists()) {
-    std::vector<std::string> items;
-    for (const JsonView item : array["values"].items()) items.push_back(ValueText(item));
-    return Join(items, ",");
-  }
-  for (const JsonView alternative : any_value.items()) {
-    if (alternative.exists()) return alternative.text();
-  }
-  return "";
-}
-
 JsonView EitherOf(JsonView parent, std::string_view name, std::string_view other_name) {
-  return parent[name].exists() ? parent[name] : parent[other_name];
+  const JsonView member = parent[name];
+  return member.exists() ? member : parent[other_name];
 }
+
+// The members of a span, found in one pass.
+class SpanFields {
+ public:
+  enum Field : std::uint8_t {
+    kTrace,
+    kId,
+    kParent,
+    kName,
+    kKind,
+    kStart,
+    kEnd,
+    kAttributes,
+    kStatus,
+    kEvents,
+    kLinks,
+    kState,
+    kCount
+  };
+
+  explicit SpanFields(JsonView span) {
+    span.ForEachMember([&](std::string_view name, JsonView value) {
+      const auto* known = std::ranges::find(kNames, name);
+      // Other members of the protocol need no second look.
+      if (known == kNames.end() && !name.starts_with("dropped") && name != "flags")
+        known = std::ranges::find_if(
+            kNames, [&](std::string_view usual) { return JsonView::SameName(name, usual); });
+      if (known != kNames.end()) values_.at(known - kNames.begin()) = value;
+    });
+  }
+
+  JsonView operator[](Field field) const { return values_.at(field); }
+
+ private:
+  static constexpr std::array<std::string_view, kCount> kNames = {
+      "traceId",         "spanId",     "parentSpanId", "name",   "kind",  "startTimeUnixNano",
+      "endTimeUnixNano", "attributes", "status",       "events", "links", "traceState"};
+
+  std::array<JsonView, kCount> values_;
+};
 
 class OtlpReader {
  public:
-  OtlpReader(SpanStore& store, Skipped& skipped) : store_(store), skipped_(skipped) {}
+  explicit OtlpReader(TraceData& data) : store_(data.spans), skipped_(data.skipped) {}
 
   void ReadDocument(JsonView document, const std::string& place) {
-    if (document.is_array()) {
-      for (const JsonView item : document.items()) ReadDocument(item, place);
-      return;
-    }
-    if (document["result"].exists()) document = document["result"];
+    if (document.is_array())
+      return document.ForEachItem([&](JsonView item) { ReadDocument(item, place); });
+    if (const JsonView wrapped = EitherOf(document, "result", "trace"); wrapped.exists())
+      document = wrapped;
     const JsonView batches = EitherOf(document, "resourceSpans", "batches");
     if (!batches.is_array()) skipped_.Add("a document without spans", place);
-    for (const JsonView batch : batches.items()) {
-      const std::uint32_t resource = store_.AddResource(Attributes(batch["resource"]));
-      for (const JsonView scope :
-           EitherOf(batch, "scopeSpans", "instrumentationLibrarySpans").items()) {
-        for (const JsonView span : scope["spans"].items()) ReadSpan(span, resource, place);
-      }
-    }
+    batches.ForEachItem([&](JsonView batch) {
+      AddAttributes(batch["resource"]["attributes"], "");
+      const std::uint32_t resource = store_.AddResource();
+      EitherOf(batch, "scopeSpans", "instrumentationLibrarySpans").ForEachItem([&](JsonView scope) {
+        scope["spans"].ForEachItem([&](JsonView span) {
+          if (!ReadSpan(SpanFields(span), resource))
+            skipped_.Add("a span without a valid id", place);
+        });
+      });
+    });
   }
 
  private:
-  std::vector<Attribute> Attributes(JsonView owner) {
-    std::vector<Attribute> attributes;
-    for (const JsonView pair : owner["attributes"].items()) {
-      store_.AddAttribute(pair["key"].text(), ValueText(pair["value"]), attributes);
-    }
-    return attributes;
+  // In hexadecimal. Valid until the next use of `scratch_`.
+  std::string_view Id(JsonView written) {
+    const std::string_view id = written.text(scratch_);
+    if (!id.ends_with('=')) return id;
+    return scratch_ = absl::BytesToHexString(DecodeBase64(id).value_or(""));
   }
 
-  void ReadSpan(JsonView written, std::uint32_t resource, const std::string& place) {
-    static constexpr std::array<std::string_view, 6> kKinds = {
-        "unspecified", "internal", "server", "client", "producer", "consumer"};
-    static constexpr std::array<std::string_view, 3> kStatuses = {"unset", "ok", "error"};
-    const auto time = [&](std::string_view name) {
-      return Time(std::chrono::nanoseconds(written[name].integer().value_or(0)));
-    };
-    const std::string trace_id = Id(written["traceId"]);
-    Span span{.id = Id(written["spanId"]),
-              .parent_id = Id(written["parentSpanId"]),
-              .name = store_.Intern(written["name"].text()),
-              .resource = resource,
-              .kind = static_cast<Span::Kind>(EnumIndex(written["kind"], kKinds)),
-              .failed = kStatuses.at(EnumIndex(written["status"]["code"], kStatuses)) == "error",
-              .start = time("startTimeUnixNano"),
-              .end = time("endTimeUnixNano"),
-              .attributes = Attributes(written)};
-    if (trace_id.empty() || span.id.empty()) {
-      skipped_.Add("a span without a valid id", place);
-    } else {
-      store_.Add(trace_id, std::move(span));
+  static JsonView Content(JsonView any_value) {
+    JsonView content = any_value.is_object() ? JsonView() : any_value;
+    any_value.ForEachMember([&](std::string_view /*type*/, JsonView alternative) {
+      if (!content.exists()) content = alternative;
+    });
+    return content;
+  }
+
+  void AddValue(std::string_view key, JsonView content) {
+    if (!content.is_object()) return store_.AddAttribute(key, content.text(scratch_));
+    const std::vector<JsonView> items = content["values"].items();
+    if (!items.empty() && items[0]["key"].exists())
+      return AddAttributes(content["values"], std::string(key) + ".");
+    std::vector<std::string> texts;
+    for (const JsonView item : items) {
+      if (Content(item).is_object()) {
+        AddValue(key, Content(item));
+      } else {
+        texts.push_back(Content(item).text());
+      }
     }
+    store_.AddAttribute(key, Join(texts, ","));
+  }
+
+  void AddAttributes(JsonView pairs, const std::string& prefix) {
+    std::string key_scratch;
+    pairs.ForEachItem([&](JsonView pair) {
+      const std::string_view key = pair["key"].text(key_scratch);
+      if (prefix.empty()) return AddValue(key, Content(pair["value"]));
+      AddValue(prefix + std::string(key), Content(pair["value"]));
+    });
+  }
+
+  static std::string ErrorMessage(const SpanFields& fields) {
+    std::string message = fields[SpanFields::kStatus]["message"].text();
+    fields[SpanFields::kEvents].ForEachItem([&](JsonView event) {
+      event["attributes"].ForEachItem([&](JsonView pair) {
+        if (message.empty() && pair["key"].text() == "exception.message")
+          message = Content(pair["value"]).text();
+      });
+    });
+    return message;
+  }
+
+  bool ReadSpan(const SpanFields& fields, std::uint32_t resource) {
+    using enum SpanFields::Field;
+    const auto time = [&](SpanFields::Field field) {
+      return Time(std::chrono::nanoseconds(fields[field].integer().value_or(0)));
+    };
+    Span span{.id = ToSpanId(Id(fields[kId])),
+              .parent_id = ToSpanId(Id(fields[kParent])),
+              .start = time(kStart),
+              .end = time(kEnd),
+              .name = store_.Intern(fields[kName].text(scratch_)),
+              .resource = resource,
+              .weight = WeightInTraceState(fields[kState].text(scratch_)),
+              .kind = ToSpanKind(fields[kKind].text(scratch_))};
+    const std::string_view status = Trim(fields[kStatus]["code"].text(scratch_));
+    span.failed = status == "2" || (status.size() > 1 && Lower(status).ends_with("error"));
+    if (span.failed) span.message = store_.Intern(ErrorMessage(fields));
+    fields[kLinks].ForEachItem([&](JsonView link) {
+      if (span.parent_id == 0 && span.linked_trace == 0)
+        span.linked_trace = store_.Intern(Id(link["traceId"]));
+    });
+    AddAttributes(fields[kAttributes], "");
+    return store_.Add(Id(fields[kTrace]), span);
   }
 
   SpanStore& store_;
   Skipped& skipped_;
+  std::string scratch_;
 };
 
-Status Read(Input& input, SpanStore& spans, TraceData& data) {
-  OtlpReader reader(spans, data.skipped);
+Status Read(Input& input, TraceData& data) {
+  OtlpReader reader(data);
   return ForEachJsonDocument(input, data.skipped, [&](JsonView document, std::size_t line) {
     reader.ReadDocument(document, AtLine(input.name(), line));
     return OkStatus();
@@ -119,6 +177,6 @@ Status Read(Input& input, SpanStore& spans, TraceData& data) {
 
 }  // namespace
 
-const TraceFormat kOtlpJson{"OTLP JSON", Recognises, Read};
+const TraceFormat kOtlpJson{"OTLP JSON", Recognises, Read, true};
 
 }  // namespace tracelore

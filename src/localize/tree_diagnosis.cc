@@ -3,9 +3,12 @@
 //   2. Where one input alone all but equals failure, learn again without it. It is a symptom if
 //      rules about versions then explain half its faults.
 //   3. Let the stand-ins (hosts, ports, SDKs) try the faults that are still unexplained.
-#include "localize/diagnosis.h"
-
 #include <algorithm>
+#include <cmath>
+
+#include "learn/c45/c45.h"
+#include "localize/diagnosis.h"
+#include "localize/working.h"
 
 namespace tracelore {
 namespace {
@@ -13,9 +16,53 @@ namespace {
 constexpr double kDeadly = 0.95;
 constexpr std::size_t kMaxSymptomTrials = 8;
 
+// Bounds the chance of any significant rule where faults are independent and have no cause.
+constexpr double kAlpha = 0.01;
+
+struct Weighed : Finding {
+  // Whether chance is an unlikely explanation, given how many such rules could have been tried.
+  bool significant = false;
+};
+
+// ln of the number of rules as complex as this one.
+double LogRivals(const Rule& rule, const Table& table) {
+  double rivals = -std::lgamma(static_cast<double>(rule.conditions.size()) + 1);
+  for (const Condition& condition : rule.conditions) {
+    const double values = table.Find(condition.attribute)->code_count() - kFirstValue;
+    rivals += std::log(static_cast<double>(table.columns().size()) * std::max(values, 2.0));
+  }
+  return rivals;
+}
+
+// Orders rules by the faults that they match. A rule is significant only on those `unexplained`
+// rows that no significant rule before it matches.
+std::vector<Weighed> Weigh(std::vector<Rule> rules, const PreparedTraces& traces,
+                           RowSet unexplained) {
+  const Table& table = traces.table;
+  std::vector<Weighed> findings;
+  for (Rule& rule : rules) {
+    if (auto finding = Substantiate(std::move(rule), RowSet::Full(table.row_count()), traces))
+      findings.push_back({*std::move(finding)});
+  }
+  std::ranges::stable_sort(findings, std::greater(),
+                           [](const Weighed& finding) { return finding.inside.faults; });
+  const auto count = [&](const RowSet& rows) {
+    return traces.weights_are_counts ? Weight(rows & unexplained, table)
+                                     : static_cast<double>(rows.CountShared(unexplained));
+  };
+  for (Weighed& finding : findings) {
+    const RowSet cover = Cover(finding.rule, table);
+    finding.significant =
+        LogFisherTail(count(cover & traces.faults), count(cover), count(traces.faults),
+                      count(unexplained)) <= std::log(kAlpha) - LogRivals(finding.rule, table);
+    if (finding.significant) unexplained -= cover;
+  }
+  return findings;
+}
+
 struct Attempt {
   std::unique_ptr<Classifier> classifier;
-  std::vector<Finding> findings;
+  std::vector<Weighed> findings;
 };
 
 std::vector<Rule> FaultRules(const Classifier& classifier, const Table& table,
@@ -40,10 +87,10 @@ bool Names(const Rule& rule, Column::Role role, const Table& table) {
   });
 }
 
-RowSet Explained(const std::vector<Finding>& findings, const Table& table,
+RowSet Explained(const std::vector<Weighed>& findings, const Table& table,
                  bool by_versions_only = false) {
   RowSet rows(table.row_count());
-  for (const Finding& finding : findings) {
+  for (const Weighed& finding : findings) {
     if (!finding.significant) continue;
     if (!by_versions_only || Names(finding.rule, Column::Role::kVersion, table)) {
       rows |= Cover(finding.rule, table);
@@ -60,7 +107,7 @@ std::vector<std::string> ColumnsWith(Column::Role role, const Table& table) {
   return names;
 }
 
-bool IsLoneInput(const Finding& finding, const Table& table) {
+bool IsLoneInput(const Weighed& finding, const Table& table) {
   const std::vector<Condition>& conditions = finding.rule.conditions;
   return finding.significant && finding.rule.rate >= kDeadly &&
          !Names(finding.rule, Column::Role::kVersion, table) &&
@@ -73,7 +120,7 @@ void RemoveSymptoms(Attempt& attempt, PreparedTraces& traces, const Learner& lea
   if (ColumnsWith(Column::Role::kVersion, table).empty()) return;
   std::vector<std::string> tried;
   while (tried.size() < kMaxSymptomTrials) {
-    const auto lone = std::ranges::find_if(attempt.findings, [&](const Finding& finding) {
+    const auto lone = std::ranges::find_if(attempt.findings, [&](const Weighed& finding) {
       return IsLoneInput(finding, table) &&
              std::ranges::count(tried, finding.rule.conditions[0].attribute) == 0;
     });
@@ -101,14 +148,16 @@ void TryStandIns(Attempt& attempt, const PreparedTraces& traces, const Learner& 
   std::vector<Rule> rules = FaultRules(*learner.Learn(rest, nullptr), rest, traces);
   std::erase_if(rules,
                 [&](const Rule& rule) { return !Names(rule, Column::Role::kStandIn, table); });
-  for (Finding& finding : Weigh(std::move(rules), traces, open)) {
+  for (Weighed& finding : Weigh(std::move(rules), traces, open)) {
     if (finding.significant) attempt.findings.push_back(std::move(finding));
   }
 }
 
 }  // namespace
 
-Diagnosis Diagnose(PreparedTraces traces, const Learner& learner) {
+Diagnosis DiagnoseByTree(PreparedTraces traces, const LocalizeOptions& options) {
+  options.Announce("growing the tree");
+  const C45Learner learner(options.tree);
   Table& table = traces.table;
   Attempt attempt;
   if (!traces.faults.empty() && traces.faults.Count() < table.row_count()) {
@@ -120,13 +169,11 @@ Diagnosis Diagnose(PreparedTraces traces, const Learner& learner) {
   }
 
   const RowSet explained = Explained(attempt.findings, table);
-  Diagnosis diagnosis{.confusion = {.true_positives = Weight(explained & traces.faults, table),
-                                    .false_positives = Weight(explained - traces.faults, table),
-                                    .false_negatives = Weight(traces.faults - explained, table)},
-                      .classifier = std::move(attempt.classifier)};
-  for (Finding& finding : attempt.findings) {
+  Diagnosis diagnosis{.explained = explained, .classifier = std::move(attempt.classifier)};
+  for (Weighed& finding : attempt.findings) {
     const RowSet its_faults = Cover(finding.rule, table) & traces.faults;
     if (finding.significant) {
+      finding.working = NearestWorking(finding, traces);
       diagnosis.findings.push_back(std::move(finding));
     } else if (2 * its_faults.CountShared(explained) < its_faults.Count()) {
       diagnosis.suspects.push_back(std::move(finding));

@@ -1,0 +1,54 @@
+#include "base/json_view.h"
+
+#include <absl/strings/ascii.h>
+
+#include "base/text.h"
+
+namespace tracelore {
+
+bool JsonView::SameName(std::string_view written, std::string_view name) {
+  for (const char c : written) {
+    if (c == '_' || c == '-' || c == ' ') continue;
+    if (name.empty() || absl::ascii_tolower(c) != absl::ascii_tolower(name.front())) return false;
+    name.remove_prefix(1);
+  }
+  return name.empty();
+}
+
+JsonView JsonView::operator[](std::string_view name) const {
+  simdjson::dom::object object;
+  if (!element_ || element_->get(object) != simdjson::SUCCESS) return {};
+  for (const auto& [key, value] : object) {
+    if (key == name) return JsonView(value);
+  }
+  for (const auto& [key, value] : object) {
+    if (SameName(key, name)) return JsonView(value);
+  }
+  return {};
+}
+
+std::vector<JsonView> JsonView::items() const {
+  std::vector<JsonView> items;
+  ForEachItem([&](JsonView item) { items.push_back(item); });
+  ForEachMember([&](std::string_view /*name*/, JsonView value) { items.push_back(value); });
+  return items;
+}
+
+std::string JsonView::text() const {
+  if (!element_ || element_->is_null()) return "";
+  std::string_view content;
+  if (element_->get(content) == simdjson::SUCCESS) return std::string(content);
+  if (element_->is_int64()) return std::to_string(element_->get_int64().value_unsafe());
+  if (element_->type() == simdjson::dom::element_type::DOUBLE) {
+    return FormatNumber(element_->get_double().value_unsafe());
+  }
+  return simdjson::minify(*element_);
+}
+
+std::optional<std::int64_t> JsonView::integer() const {
+  if (element_ && element_->is_int64()) return element_->get_int64().value_unsafe();
+  std::string scratch;
+  return ParseInteger(Trim(text(scratch)));
+}
+
+}  // namespace tracelore

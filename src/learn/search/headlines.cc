@@ -1,0 +1,105 @@
+#include "learn/search/headlines.h"
+
+#include <numeric>
+
+namespace tracelore::search {
+namespace {
+
+// A later headline fails this many times as often as healthy rows, or half of the time.
+constexpr double kHeadlineLift = 10;
+constexpr double kAlwaysHeadline = 0.5;
+constexpr double kHealthyBelow = 0.2;
+constexpr double kLeastLift = 2;
+constexpr double kSharp = 0.8;
+constexpr double kKeptGain = 0.8;
+constexpr double kClearSurprise = 5;
+// A rule is new if this many of its rows would have been expected before its first.
+constexpr double kMissedRows = 20;
+
+bool FailsMore(const Index& index, Tally part, Tally rest) {
+  return Frame(part + rest).Surprise(part) > kClearSurprise &&
+         index.Rate(part) > kLeastLift * index.Rate(rest);
+}
+
+// Whether the test is no part of the cause, and only marks where failures are likelier anyway.
+bool Modulates(const Index& index, const Pattern& pattern, std::size_t place,
+               const Rows& universe) {
+  const Test& test = pattern.tests[place];
+  const Frame frame(universe.Count());
+  const Tally with = index.Cover(pattern, universe).Count();
+  const Tally without = index.Cover(pattern.Without(place), universe).Count();
+  if (frame.Gain(without) < kKeptGain * frame.Gain(with)) return false;
+  if (test.form != Test::Form::kAmong || test.ranks.size() > 1) return true;
+  const Tally outside = frame.universe() - without;
+  const Tally elsewhere = index.Cover({{test}, pattern.period}, universe).Count() - with;
+  return FailsMore(index, without - with, outside) ||
+         FailsMore(index, elsewhere, outside - elsewhere);
+}
+
+void Widen(const Index& index, Model& model, std::size_t place, double headline_rate) {
+  Cause& cause = model.causes[place];
+  if (index.Rate(cause.tally) >= kSharp) return;
+  Rows universe = model.Outside(index, headline_rate, place);
+  universe.Unite(*cause.cover);
+  Pattern pattern = cause.pattern;
+  for (std::size_t i = pattern.tests.size(); i-- > 0 && pattern.tests.size() > 1;) {
+    if (Modulates(index, pattern, i, universe)) pattern = pattern.Without(i);
+  }
+  const double rate = cause.rate;
+  cause = Cause(index, std::move(pattern));
+  cause.rate = rate;
+}
+
+}  // namespace
+
+bool IsNew(const Index& index, const Cause& cause) {
+  if (cause.pattern.period.first) return true;
+  if (!index.is_ordered()) return false;
+  double before = index.SuccessesBefore(cause.cover->faults.ToVector().front());
+  const std::span<const std::uint64_t> words = cause.cover->successes.words();
+  const auto filled = std::ranges::find_if(words, [](std::uint64_t word) { return word != 0; });
+  if (filled != words.end())
+    before = std::min(before, 64.0 * static_cast<double>(filled - words.begin()));
+  const double rows = index.total().rows();
+  return before > rows / 50 && before * cause.tally.rows() / (rows - before) > kMissedRows;
+}
+
+std::vector<std::size_t> ByGain(const Index& index, const Model& model) {
+  const Frame frame(index.total());
+  std::vector<std::size_t> order(model.causes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t i) { return frame.Gain(model.causes[i].tally); });
+  return order;
+}
+
+std::vector<bool> ChooseHeadlines(const Index& index, const std::vector<std::size_t>& by_gain,
+                                  Model& model) {
+  // The model's rates are those of the sample.
+  const auto true_rate = [&](double rate) { return index.Rate({1e6 * rate, 1e6 * (1 - rate)}); };
+  const Tally healthy = model.Outside(index, kHealthyBelow).Count();
+  const double headline_rate = std::min(kAlwaysHeadline, kHeadlineLift * index.Rate(healthy));
+
+  std::vector<bool> minor(model.causes.size());
+  Rows unshown = index.all();
+  bool is_first = true;
+  for (const std::size_t i : by_gain) {
+    const Cause& cause = model.causes[i];
+    if (cause.pattern.period.last) continue;
+    const double rate = true_rate(cause.rate);
+    const bool doubles = rate >= (kLeastLift - 1) * true_rate(model.background);
+    if (IsNew(index, cause)) {
+      minor[i] = cause.pattern.tests.empty() && !doubles;
+      continue;
+    }
+    minor[i] = !doubles || (!is_first && rate < headline_rate);
+    if (minor[i]) continue;
+    Widen(index, model, i, headline_rate);
+    minor[i] = cause.cover->Shared(unshown).rows() == 0;
+    unshown.Subtract(*cause.cover);
+    is_first = false;
+  }
+  return minor;
+}
+
+}  // namespace tracelore::search

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "learn/search/pattern.h"
+#include "learn/search/sample.h"
+#include "learn/search/tally.h"
+
+namespace tracelore::search {
+
+// A sample, laid out for the search. It points into the table, and patterns point into it.
+class Index {
+ public:
+  // `is_ordered` says whether the order of the rows is that of time.
+  Index(const std::vector<const Column*>& columns, const RowSet& faults, const Sample& sample,
+        bool is_ordered);
+  Index(const Index&) = delete;
+  Index& operator=(const Index&) = delete;
+
+  const std::vector<Feature>& features() const { return features_; }
+  const Rows& all() const { return all_; }
+  Tally total() const { return total_; }
+  bool is_ordered() const { return is_ordered_; }
+
+  RowId TableRow(std::uint32_t fault) const { return fault_rows_[fault]; }
+  std::uint32_t SuccessesBefore(std::uint32_t fault) const { return successes_before_[fault]; }
+  // The rate of failure among the requests that a part of the sample stands for.
+  double Rate(Tally part) const;
+
+  // The rows of `among` that pass the tests, at any time.
+  static Rows Matching(const std::vector<Test>& tests, Rows among);
+  void KeepWithin(const Period& period, Rows& rows) const;
+  Rows Cover(const Pattern& pattern, Rows among) const;
+
+ private:
+  void SetPriors();
+
+  std::vector<Feature> features_;
+  std::vector<RowId> fault_rows_;
+  std::vector<std::uint32_t> successes_before_;
+  Rows all_;
+  Tally total_;
+  Tally weights_;
+  bool is_ordered_;
+};
+
+// Removes the rows that fail the test. `cells` are its feature's faults or successes.
+void KeepPassing(const Test& test, const Cells& cells, RowSet& rows);
+
+}  // namespace tracelore::search

@@ -1,0 +1,59 @@
+#include "learn/search/sample.h"
+
+#include <cmath>
+
+#include "base/mix.h"
+
+namespace tracelore::search {
+namespace {
+
+constexpr double kMaxCountedFaults = 200'000;
+constexpr double kMaxCountedSuccesses = 1'000'000;
+// A few very heavy rows must not thin all others away.
+constexpr double kMaxOverTypicalWeight = 4;
+
+// The weight that one sampled row stands for.
+double UnitWeight(const Table& table, const RowSet& rows, bool are_counts, double cap) {
+  double sum = 0;
+  double squares = 0;
+  double heaviest = 0;
+  rows.ForEach([&](RowId row) {
+    sum += table.weight(row);
+    squares += table.weight(row) * table.weight(row);
+    heaviest = std::max(heaviest, table.weight(row));
+  });
+  if (sum == 0) return 1;
+  return are_counts ? std::max(1.0, sum / cap)
+                    : std::min(heaviest, kMaxOverTypicalWeight * squares / sum);
+}
+
+// Counts say nothing about the order within one period.
+void ShuffleWithinPeriods(const Table& table, std::vector<RowId>& rows) {
+  for (std::size_t start = 0, i = 1; i < rows.size(); ++i) {
+    if (table.sequence(rows[i]) != table.sequence(rows[start])) start = i;
+    std::swap(rows[i], rows[start + Mix(i) % (i - start + 1)]);
+  }
+}
+
+}  // namespace
+
+Sample DrawSample(const Table& table, const RowSet& faults, const RowSet& population,
+                  bool weights_are_counts) {
+  if (!table.is_weighted()) return {population.ToVector()};
+  Sample sample{
+      .fault_weight = UnitWeight(table, population & faults, weights_are_counts, kMaxCountedFaults),
+      .success_weight =
+          UnitWeight(table, population - faults, weights_are_counts, kMaxCountedSuccesses)};
+  population.ForEach([&](RowId row) {
+    const double units =
+        table.weight(row) / (faults.Has(row) ? sample.fault_weight : sample.success_weight);
+    const double dice = std::ldexp(static_cast<double>(Mix(row) >> 11), -53);
+    const auto copies = static_cast<std::size_t>(units + dice);
+    sample.rows.insert(sample.rows.end(),
+                       weights_are_counts ? copies : std::min<std::size_t>(copies, 1), row);
+  });
+  if (weights_are_counts) ShuffleWithinPeriods(table, sample.rows);
+  return sample;
+}
+
+}  // namespace tracelore::search

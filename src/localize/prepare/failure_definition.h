@@ -1,0 +1,11 @@
+#pragma once
+
+#include "localize/prepare/prepared_traces.h"
+
+namespace tracelore {
+
+// Spans were judged when they became rows, and this checks that any was. For a table, it adds the
+// outcome column that a status code or a duration defines.
+Status ApplyFailureDefinition(const LocalizeOptions& options, PreparedTraces& traces);
+
+}  // namespace tracelore

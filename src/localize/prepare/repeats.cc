@@ -1,0 +1,163 @@
+#include "localize/prepare/repeats.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cmath>
+
+#include "base/mix.h"
+#include "base/secret_names.h"
+#include "base/text.h"
+#include "localize/prepare/attribute_names.h"
+
+namespace tracelore {
+namespace {
+
+constexpr std::size_t kLeastClients = 50;
+constexpr std::size_t kManyRepeats = 10;
+constexpr std::size_t kProbedRows = 1000;
+// A twin counts as near if one that near would come by chance at most this often.
+constexpr double kChanceTwins = 0.3;
+
+bool IdentifiesClients(const Column& column, const PreparedTraces& traces) {
+  const std::string& name = column.name();
+  const std::size_t distinct = column.code_count() - kFirstValue;
+  if (column.is_numeric() || distinct < kLeastClients || distinct == column.size() ||
+      name == traces.time_column)
+    return false;
+  if (IsOneOf(KeyOf(name), {"client.address", "http.client_ip"})) return true;
+  if (NamesPlumbing(name) || NamesTime(name) || NamesEffect(name) ||
+      HasWord(name, {"agent", "version"}))
+    return false;
+  return 4 * distinct > column.size() ||
+         HasWord(KeyOf(name), {"user", "userid", "enduser", "session", "client", "device", "ip",
+                               "idempotency", "correlation"}) ||
+         (NamesId(name) && HasWord(KeyOf(name), {"request", "order"}));
+}
+
+void AddRepeats(const Column& clients, PreparedTraces& traces) {
+  std::vector<char> last_failed(clients.code_count());
+  std::vector<std::size_t> repeated_faults(clients.code_count());
+  for (RowId row = 0; row < clients.size(); ++row) {
+    const Code client = clients[row];
+    if (client < kFirstValue) continue;
+    const bool fails = traces.faults.Has(row);
+    if (std::exchange(last_failed[client], fails ? 1 : 0) == 0) continue;
+    traces.repeats.rows.Add(row);
+    repeated_faults[client] += fails ? 1 : 0;
+  }
+  const auto worst =
+      static_cast<Code>(std::ranges::max_element(repeated_faults) - repeated_faults.begin());
+  Repeats& repeats = traces.repeats;
+  if (repeated_faults[worst] < std::max(kManyRepeats, repeats.its_faults) ||
+      NamesSecret(KeyOf(clients.name())))
+    return;
+  const std::size_t rows = clients.Counts()[worst];
+  // A busy client has some faults in a row by chance.
+  if (2 * repeated_faults[worst] < rows) return;
+  repeats = {std::move(repeats.rows), clients.name(), clients.text(worst), rows, 0};
+  traces.faults.ForEach([&](RowId row) { repeats.its_faults += clients[row] == worst ? 1 : 0; });
+}
+
+std::vector<std::uint64_t> Signatures(const std::vector<const Column*>& columns, std::size_t rows) {
+  constexpr std::size_t kBlock = 4096;
+  std::vector<std::uint64_t> signatures(rows);
+  for (std::size_t first = 0; first < rows; first += kBlock) {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      columns[i]->cells().Visit([&, factor = Mix(i) | 1](const auto& codes) {
+        const auto* cells = codes.data();
+        for (std::size_t row = first, end = std::min(first + kBlock, rows); row < end; ++row)
+          signatures[row] += factor * cells[row];
+      });
+    }
+  }
+  return signatures;
+}
+
+// Finds the rows that are twins of a fault.
+class Twins {
+ public:
+  Twins(const std::vector<const Column*>& columns, const RowSet& faults, std::size_t rows)
+      : faults_(faults), signatures_(Signatures(columns, rows)) {
+    faults.ForEach([&](RowId row) { kinds_[signatures_[row]].has_fault = true; });
+    std::vector<RowId> probes;
+    for (std::size_t row = 0; row < rows; row += rows / kProbedRows + 1) {
+      if (!faults.Has(row)) kinds_.try_emplace(signatures_[probes.emplace_back(row)]);
+    }
+    for (RowId row = 0; row < rows; ++row) {
+      const auto kind = kinds_.find(signatures_[row]);
+      if (kind == kinds_.end()) continue;
+      if (kind->second.count++ == 0) kind->second.first = row;
+      kind->second.last = row;
+      if (kind->second.has_fault) candidates_.push_back(row);
+    }
+    const auto twinned = std::ranges::count_if(probes, [&](RowId row) {
+      const Kind& kind = kinds_[signatures_[row]];
+      return kind.count > 1 && !kind.has_fault;
+    });
+    const auto healthy = std::ranges::count_if(
+        probes, [&](RowId row) { return !kinds_[signatures_[row]].has_fault; });
+    are_rare_ = healthy >= 20 && 50 * twinned < healthy;
+  }
+
+  // Where twins are common, only if faults have more near twins than chance gives.
+  RowSet Repeats() {
+    RowSet repeats(signatures_.size());
+    double expected = 0;
+    for (const RowId row : candidates_) {
+      Kind& kind = kinds_[signatures_[row]];
+      if (row <= kind.near_until && row != kind.first) repeats.Add(row);
+      kind.near_until = 0;
+      if (!faults_.Has(row) || kind.count == 1) continue;
+      // A few rows say nothing about the period in which their kind occurs.
+      const double period =
+          kind.count > 10 ? kind.last - kind.first : static_cast<double>(signatures_.size());
+      const double density = (kind.count - 1) / period;
+      const double reach = are_rare_ ? period : std::floor(kChanceTwins / density);
+      kind.near_until = row + reach;
+      expected += 1 - std::pow(1 - density, reach);
+    }
+    const bool is_telling = are_rare_ || static_cast<double>(repeats.Count()) >
+                                             1.5 * expected + 3 * std::sqrt(expected);
+    return is_telling ? repeats : RowSet(signatures_.size());
+  }
+
+ private:
+  struct Kind {
+    bool has_fault = false;
+    std::uint32_t count = 0;
+    RowId first = 0;
+    RowId last = 0;
+    double near_until = 0;
+  };
+
+  const RowSet& faults_;
+  std::vector<std::uint64_t> signatures_;
+  absl::flat_hash_map<std::uint64_t, Kind> kinds_;
+  std::vector<RowId> candidates_;
+  bool are_rare_ = false;
+};
+
+}  // namespace
+
+void FindRepeatsByClient(PreparedTraces& traces) {
+  traces.repeats.rows = RowSet(traces.table.row_count());
+  for (const Column& column : traces.table.columns()) {
+    if (!traces.weights_are_counts && IdentifiesClients(column, traces)) AddRepeats(column, traces);
+  }
+}
+
+void FindRepeatsByContent(PreparedTraces& traces) {
+  if (traces.weights_are_counts || traces.faults.empty()) return;
+  // A retry may reach other replicas, and those may run other versions.
+  std::vector<const Column*> columns;
+  for (const Column::Role role : {Column::Role::kInput, Column::Role::kVersion}) {
+    const std::size_t before = columns.size();
+    for (const Column& column : traces.table.columns()) {
+      if (column.role() == role) columns.push_back(&column);
+    }
+    if (columns.size() > before)
+      traces.repeats.rows |= Twins(columns, traces.faults, traces.table.row_count()).Repeats();
+  }
+}
+
+}  // namespace tracelore

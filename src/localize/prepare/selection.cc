@@ -1,0 +1,114 @@
+#include "localize/prepare/selection.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <map>
+
+#include "base/text.h"
+#include "learn/rule.h"
+#include "localize/prepare/attribute_names.h"
+#include "traces/time_column.h"
+
+namespace tracelore {
+namespace {
+
+struct Spelling {
+  std::string attribute;
+  std::string symbol;
+  std::string operand;
+};
+
+Spelling ReadTest(const std::string& test) {
+  static const RE2 form(R"(\s*(.+?)\s*(!=|<=|>=|==|=|<|>)\s*(.*?)\s*)");
+  Spelling parts;
+  RE2::FullMatch(test, form, &parts.attribute, &parts.symbol, &parts.operand);
+  return parts;
+}
+
+// Values match whatever their case, and an empty one stands for absence.
+RowSet Holding(const Column& column, const std::string& operand, const Table& table) {
+  Condition listed{column.name(), operand.empty() ? Op::kAbsent : Op::kIn};
+  const std::vector<std::string> wanted = Split(operand, ",");
+  for (Code code = kFirstValue; code < column.code_count(); ++code) {
+    const std::string& text = column.text(code);
+    const auto is_named = [&](const std::string& value) { return IsStatus(text, value); };
+    if (is_named(operand) || std::ranges::any_of(wanted, is_named)) listed.values.push_back(text);
+  }
+  return Cover(listed, table);
+}
+
+StatusOr<RowSet> Passing(const std::string& test, const Table& table) {
+  static const std::map<std::string, Op> comparisons = {
+      {"<", Op::kBelow}, {"<=", Op::kAtMost}, {">", Op::kAbove}, {">=", Op::kAtLeast}};
+  const auto [attribute, symbol, operand] = ReadTest(test);
+  const auto comparison = comparisons.find(symbol);
+  if (symbol.empty() || (comparison != comparisons.end() && !ParseNumber(operand))) {
+    return BadInput(
+        "--where", fmt::format("'{}' is not a test", test),
+        "write ATTRIBUTE=VALUE,VALUE, or use != or a comparison with a number such as >=10");
+  }
+  ASSIGN_OR_RETURN(const std::size_t index, FindColumn(attribute, "--where", table));
+  const Column& column = table.columns()[index];
+  if (comparison != comparisons.end())
+    return Cover(Condition{column.name(), comparison->second, {}, *ParseNumber(operand)}, table);
+  const RowSet holding = Holding(column, operand, table);
+  return symbol == "!=" ? RowSet::Full(table.row_count()) - holding : holding;
+}
+
+// The first row at or after the time.
+StatusOr<std::size_t> RowAt(const std::string& text, std::string_view option, const Table& table) {
+  if (!table.has_times()) {
+    return BadInput(option, "the traces have no times",
+                    "add a column named timestamp, or select with --where");
+  }
+  const std::vector<RowId> rows = table.AllRows();
+  Column given;
+  given.Encode(Trim(text));
+  Time time;
+  if (const auto age = ParseDuration(text)) {
+    time = table.time(rows.back()) - *age;
+  } else if (const auto times = ReadTimes(given)) {
+    time = times->back();
+  } else {
+    return BadInput(option, fmt::format("'{}' is not a time", text),
+                    "write 2024-05-01T10:00:00Z, or 30m for that long before the newest trace");
+  }
+  return std::ranges::lower_bound(rows, time, {}, [&](RowId row) { return table.time(row); }) -
+         rows.begin();
+}
+
+}  // namespace
+
+std::string TestedAttribute(const std::string& test) { return ReadTest(test).attribute; }
+
+Status SelectTraces(const LocalizeOptions& options, PreparedTraces& traces) {
+  if (options.since.empty() && options.until.empty() && options.where.empty()) return OkStatus();
+  Table& table = traces.table;
+  const std::size_t count = table.row_count();
+  RowSet rows = RowSet::Full(count);
+  ASSIGN_OR_RETURN(const std::size_t first,
+                   options.since.empty() ? 0 : RowAt(options.since, "--since", table));
+  ASSIGN_OR_RETURN(const std::size_t end,
+                   options.until.empty() ? count : RowAt(options.until, "--until", table));
+  rows.KeepBetween(first, end);
+  if (rows.empty()) {
+    return BadInput(options.since.empty() ? "--until" : "--since", "no trace is in that period",
+                    fmt::format("they run from {} to {}", FormatTimestamp(table.time(0)),
+                                FormatTimestamp(table.time(count - 1))));
+  }
+  for (const std::string& test : options.where) {
+    ASSIGN_OR_RETURN(const RowSet passing, Passing(test, table));
+    rows &= passing;
+    if (rows.empty())
+      return BadInput("--where", fmt::format("no trace is left with {}", test),
+                      "`tracelore inspect` lists the values");
+  }
+  traces.notes.push_back(fmt::format(
+      "Selected {} of {}.", Grouped(static_cast<double>(rows.Count())),
+      Counted(static_cast<double>(count), traces.source.from_spans() ? "trace" : "row")));
+  table = table.Select(rows.ToVector());
+  return OkStatus();
+}
+
+}  // namespace tracelore

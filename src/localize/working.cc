@@ -1,0 +1,66 @@
+#include "localize/working.h"
+
+#include <map>
+
+namespace tracelore {
+namespace {
+
+constexpr double kLeastTraces = 3;
+// A working combination fails at most this share as often as the rule.
+constexpr double kMuchRarer = 0.25;
+
+std::optional<Condition> Opposite(Condition condition) {
+  static const std::map<Op, Op> opposites = {{Op::kBelow, Op::kAtLeast},
+                                             {Op::kAtLeast, Op::kBelow},
+                                             {Op::kAtMost, Op::kAbove},
+                                             {Op::kAbove, Op::kAtMost}};
+  if (!condition.is_comparison()) return std::nullopt;
+  condition.op = opposites.at(condition.op);
+  return condition;
+}
+
+// The value of the rows that is most surely healthy.
+std::optional<Condition> HealthiestValue(const Column& column, const RowSet& rows,
+                                         const PreparedTraces& traces) {
+  std::vector<FailureRate> rates(column.code_count());
+  rows.ForEach([&](RowId row) {
+    rates[column[row]].traces += traces.table.weight(row);
+    if (traces.faults.Has(row)) rates[column[row]].faults += traces.table.weight(row);
+  });
+  Code best = kUnknown;
+  const auto doubt = [&](Code code) { return (rates[code].faults + 2) / (rates[code].traces + 2); };
+  rates[kUnknown] = {};
+  for (Code code = kAbsent; code < rates.size(); ++code)
+    best = doubt(code) < doubt(best) ? code : best;
+  if (best == kUnknown) return std::nullopt;
+  return best == kAbsent ? Condition{column.name(), Op::kAbsent}
+                         : Condition{column.name(), Op::kEquals, {column.text(best)}};
+}
+
+}  // namespace
+
+std::vector<WorkingCombination> NearestWorking(const Finding& finding,
+                                               const PreparedTraces& traces) {
+  const Table& table = traces.table;
+  const std::vector<Condition>& conditions = finding.rule.conditions;
+  std::vector<RowSet> covers;
+  covers.reserve(conditions.size());
+  for (const Condition& condition : conditions) covers.push_back(Cover(condition, table));
+
+  std::vector<WorkingCombination> working;
+  for (std::size_t i = 0; i < conditions.size(); ++i) {
+    RowSet others = RowsDuring(finding.rule.lifetime, table) - covers[i];
+    for (std::size_t j = 0; j < conditions.size(); ++j) others &= j == i ? others : covers[j];
+    std::optional<Condition> change = Opposite(conditions[i]);
+    if (!change) change = HealthiestValue(*table.Find(conditions[i].attribute), others, traces);
+    if (!change) continue;
+    const FailureRate failures = RateAmong(others & Cover(*change, table), traces);
+    if (failures.traces < kLeastTraces || failures.rate() > kMuchRarer * finding.rule.rate)
+      continue;
+    working.push_back({conditions, *change, failures});
+    working.back().conditions[i] = *change;
+  }
+  return working;
+}
+
+}  // namespace tracelore

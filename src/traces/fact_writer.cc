@@ -1,0 +1,86 @@
+#include "traces/fact_writer.h"
+
+#include <fmt/core.h>
+
+#include "base/limits.h"
+
+namespace tracelore {
+namespace {
+
+// Keys that no span has.
+constexpr KeyId kOperationKey = (KeyId{1} << 31) - 1;
+constexpr KeyId kServiceKey = kOperationKey - 1;
+
+}  // namespace
+
+FactWriter::FactWriter(std::function<bool(const std::string&)> is_output, TraceData& data)
+    : is_output_(std::move(is_output)), data_(data), store_(data.spans) {}
+
+void FactWriter::StartRow(RowId row) {
+  row_ = row;
+  written_.clear();
+}
+
+FactWriter::Slot& FactWriter::SlotOf(TextId service, KeyId key, bool is_call) {
+  const auto [place, is_new] =
+      slots_.try_emplace(std::uint64_t{service} << 32 | key << 1 | (is_call ? 1U : 0U));
+  Slot& slot = place->second;
+  if (!is_new) return slot;
+  const std::string_view name = key == kOperationKey ? "operation"
+                                : key == kServiceKey ? "service.name"
+                                                     : std::string_view(store_.key(key));
+  slot.name = fmt::format("{}:{}{}", store_.text(service),
+                          is_call && DescribesCall(name) ? "call." : "", name);
+  slot.is_output = is_output_ && is_output_(slot.name);
+  slot.is_address = is_call && IsPeerAddress(name);
+  return slot;
+}
+
+// An empty value is one that must not be known.
+void FactWriter::Put(Slot& slot, TextId value) {
+  if (!slot.column) {
+    is_too_wide_ |= data_.table.columns().size() >= limits::kMaxColumns;
+    if (is_too_wide_) return;
+    slot.column = data_.table.AddColumn(slot.name, kAbsent);
+  }
+  Column& column = data_.table.column(*slot.column);
+  if (value == 0) {
+    if (column[row_] == kAbsent) column.Set(row_, kUnknown);
+    return;
+  }
+  if (value != slot.last_value)
+    std::tie(slot.last_value, slot.last_code) = std::pair(value, column.Encode(store_.text(value)));
+  column.AddValue(row_, slot.last_code);
+}
+
+void FactWriter::AddSpan(const CallTree::Node& node, bool has_traced_callee, bool is_on_path) {
+  const Resource& resource = store_.resource(*node.span);
+  if (std::exchange(written_[node.service], &resource) != &resource) {
+    Put(SlotOf(node.service, kServiceKey, false), node.service);
+    for (const Attribute& attribute : resource.attributes) {
+      if (store_.role(attribute.key) != KeyRole::kServiceName)
+        Put(SlotOf(node.service, attribute.key, false), attribute.value);
+    }
+  }
+  if ((node.span->is_entry() || node.is_root) && node.span->name != 0)
+    Put(SlotOf(node.service, kOperationKey, false), node.span->name);
+  for (const Span* record : node.records) {
+    for (const Attribute& attribute : record->attributes) {
+      Slot& slot = SlotOf(node.service, attribute.key, node.span->is_call());
+      if (!slot.is_address || !has_traced_callee) {
+        Put(slot, slot.is_output && (is_on_path || node.failed) ? 0 : attribute.value);
+      } else if (!std::exchange(slot.was_left_out, true)) {
+        data_.callee_addresses.insert(slot.name);
+      }
+    }
+  }
+}
+
+void FactWriter::AddSilentService(TextId service, const std::vector<Attribute>& resource) {
+  written_[service] = nullptr;
+  Put(SlotOf(service, kServiceKey, false), service);
+  for (const Attribute& attribute : resource)
+    Put(SlotOf(service, attribute.key, false), attribute.value);
+}
+
+}  // namespace tracelore

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "traces/call_tree.h"
+#include "traces/trace_data.h"
+
+namespace tracelore {
+
+// Writes the attributes of spans into the rows of a table, in columns named SERVICE:KEY.
+class FactWriter {
+ public:
+  // `is_output` is as in FactOptions, and may be empty.
+  FactWriter(std::function<bool(const std::string&)> is_output, TraceData& data);
+
+  // Rows must come in order.
+  void StartRow(RowId row);
+  void AddSpan(const CallTree::Node& node, bool has_traced_callee, bool is_on_path);
+  void AddSilentService(TextId service, const std::vector<Attribute>& resource);
+
+  bool is_too_wide() const { return is_too_wide_; }
+
+ private:
+  struct Slot {
+    std::optional<std::size_t> column;
+    std::string name;
+    bool is_output = false;
+    bool is_address = false;
+    bool was_left_out = false;
+    TextId last_value = 0;
+    Code last_code = kUnknown;
+  };
+
+  Slot& SlotOf(TextId service, KeyId key, bool is_call);
+  void Put(Slot& slot, TextId value);
+
+  std::function<bool(const std::string&)> is_output_;
+  TraceData& data_;
+  const SpanStore& store_;
+  RowId row_ = 0;
+  bool is_too_wide_ = false;
+  absl::flat_hash_map<std::uint64_t, Slot> slots_;
+  // For each service, the resource that was last written to this row.
+  absl::flat_hash_map<TextId, const Resource*> written_;
+};
+
+}  // namespace tracelore

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tracelore {
+
+class CallTree;
+
+// What makes a trace a fault. By default, its root span has the status error.
+struct FailureDefinition {
+  // Which spans are judged, in place of the root.
+  bool any_span = false;
+  std::string service;    // The requests that it receives; with `any_span`, all its spans.
+  std::string operation;  // A span's name.
+
+  // What fails a span, in place of its status. Either is enough.
+  std::vector<std::string> statuses;  // HTTP or gRPC codes; "5xx" names a class.
+  std::optional<std::chrono::nanoseconds> slower_than;
+
+  bool judges_root() const { return !any_span && service.empty() && operation.empty(); }
+  bool uses_status() const { return statuses.empty() && !slower_than; }
+  // Completes "A trace fails when".
+  std::string Describe() const;
+};
+
+struct Judgement {
+  bool is_known = false;                 // Whether the trace has a span to judge.
+  std::optional<std::uint32_t> failing;  // The uppermost node that fails.
+  bool is_slow = false;                  // Whether that fails only by its duration.
+};
+
+Judgement Judge(const CallTree& tree, const FailureDefinition& definition);
+
+// Whether a status code is the given one, or in a class such as "5xx".
+bool IsStatus(std::string_view code, std::string_view wanted);
+
+}  // namespace tracelore

@@ -1,0 +1,80 @@
+// Objects that are each a row, one on each line or all in an array. Nested names get dots, and what
+// an object lacks is absent.
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include "base/json_documents.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "traces/formats/format.h"
+#include "traces/json_fields.h"
+
+namespace tracelore {
+namespace {
+
+// One object alone is more likely some other kind of file.
+bool Recognises(std::string_view start) {
+  static const RE2 objects(
+      R"re((?m)\A(?:[^,;\t|\n]*\n|[^{\n]*\n)?\s*\[\s*\{\s*"|^\s*\{.*\}\s*\n(?:.*\n)?\s*\{\s*"|^\}\s*\n\{)re",
+      RE2::Latin1);
+  return RE2::PartialMatch(start, objects);
+}
+
+class EventReader {
+ public:
+  EventReader(std::string file, TraceData& data) : file_(std::move(file)), data_(data) {}
+
+  Status Read(JsonView document, std::size_t line) {
+    if (!document.is_array()) return ReadEvent(document, line);
+    for (const JsonView event : document.items()) RETURN_IF_ERROR(ReadEvent(event, line));
+    return OkStatus();
+  }
+
+ private:
+  Status ReadEvent(JsonView event, std::size_t line) {
+    Table& table = data_.table;
+    if (!event.is_object()) {
+      data_.skipped.Add("an event that is not an object", AtLine(file_, line));
+      return OkStatus();
+    }
+    const RowId row = table.AddRow(data_.RowAt(line), kAbsent);
+    ForEachJsonField(event, [&](std::string_view name, std::string_view value) {
+      value = Trim(value);
+      if (value.empty() || table.columns().size() > limits::kMaxColumns) return;
+      Column& column = table.column(ColumnOf(name));
+      column.AddValue(row, column.Encode(value));
+    });
+    if (table.columns().size() <= limits::kMaxColumns) return OkStatus();
+    return BadInput(AtLine(file_, line),
+                    fmt::format("more than {} different fields", Grouped(limits::kMaxColumns)),
+                    "keep ids out of the names of fields");
+  }
+
+  // Names that differ only in letter case are one column.
+  std::size_t ColumnOf(std::string_view name) {
+    const std::uint32_t spelling = spellings_.Add(name);
+    if (spelling < columns_.size()) return columns_[spelling];
+    const auto [first, is_new] = by_lower_name_.try_emplace(Lower(Trim(name)));
+    if (is_new) first->second = data_.table.AddColumn(Trim(name), kAbsent);
+    return columns_.emplace_back(first->second);
+  }
+
+  std::string file_;
+  TraceData& data_;
+  StringPool spellings_;
+  std::vector<std::size_t> columns_;
+  std::map<std::string, std::size_t> by_lower_name_;
+};
+
+Status Read(Input& input, TraceData& data) {
+  EventReader reader(input.name(), data);
+  return ForEachJsonDocument(input, data.skipped, [&](JsonView document, std::size_t line) {
+    return reader.Read(document, line);
+  });
+}
+
+}  // namespace
+
+const TraceFormat kJsonEvents{"JSON events", Recognises, Read};
+
+}  // namespace tracelore

@@ -1,0 +1,115 @@
+#include "traces/span_store.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "traces/json_fields.h"
+
+namespace tracelore {
+namespace {
+
+constexpr std::size_t kMaxTextBytes = 256;
+constexpr std::size_t kBlockAttributes = 1 << 16;
+
+// Some systems write a 64-bit id with leading zeros, and others without.
+std::string_view Unpadded(std::string_view id) {
+  return id.size() == 32 && id.starts_with("0000000000000000") ? id.substr(16) : id;
+}
+
+}  // namespace
+
+TextId SpanStore::Intern(std::string_view text) {
+  if (text.size() <= kMaxTextBytes) return texts_.Add(text);
+  const auto hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(text));
+  return texts_.Add(fmt::format("{}{:08x}", Abbreviated(text, kMaxTextBytes - 50), hash));
+}
+
+KeyId SpanStore::InternKey(std::string_view key) {
+  const KeyId id = keys_.Add(key);
+  if (id < notes_.size()) return id;
+  notes_.push_back({.current = id, .role = RoleOf(key)});
+  const KeyId current = InternKey(CurrentName(key));
+  notes_[id].current = current;
+  return id;
+}
+
+void SpanStore::AddPlain(KeyId key, std::string_view value) {
+  KeyNote& note = notes_[key];
+  if (texts_[note.last_value] != value) note.last_value = Intern(value);
+  if (note.last_value != 0) pending_.push_back({note.current, note.last_value});
+}
+
+void SpanStore::AddAttribute(std::string_view key, std::string_view value) {
+  const bool was_guessed = !notes_.empty() && keys_[notes_[last_key_].follower] == key;
+  const KeyId id = was_guessed ? notes_[last_key_].follower : InternKey(key);
+  notes_[std::exchange(last_key_, id)].follower = id;
+
+  if (role(id) == KeyRole::kTarget) {
+    const std::size_t mark = value.find('?');
+    if (mark != std::string_view::npos) AddPlain(InternKey("url.query"), value.substr(mark + 1));
+    return AddPlain(InternKey("url.path"), value.substr(0, mark));
+  }
+  const auto add_field = [&](std::string_view name, std::string_view field) {
+    AddPlain(InternKey(name), field);
+  };
+  if (!MayHoldJsonFields(value) || !ForEachJsonField(key, value, add_field)) AddPlain(id, value);
+}
+
+std::uint32_t SpanStore::AddResource() {
+  const auto [known, is_new] = resource_numbers_.try_emplace(pending_, resources_.size());
+  if (is_new) {
+    Resource resource{Find({.attributes = pending_}, KeyRole::kServiceName)};
+    if (resource.service == 0) {
+      resource.service = Intern(kUnknownService);
+      pending_.push_back({InternKey("service.name"), resource.service});
+    }
+    resource.attributes = pending_;
+    resources_.push_back(std::move(resource));
+  }
+  pending_.clear();
+  return known->second;
+}
+
+bool SpanStore::Add(std::string_view trace_id, Span span) {
+  lowered_id_ = Unpadded(Trim(trace_id));
+  absl::AsciiStrToLower(&lowered_id_);
+  if (span.id == 0 || lowered_id_.find_first_not_of('0') == std::string::npos) {
+    pending_.clear();
+    return false;
+  }
+  if (attribute_blocks_.empty() ||
+      attribute_blocks_.back().size() + pending_.size() > attribute_blocks_.back().capacity())
+    attribute_blocks_.emplace_back().reserve(std::max(kBlockAttributes, pending_.size()));
+  std::vector<Attribute>& block = attribute_blocks_.back();
+  block.insert(block.end(), pending_.begin(), pending_.end());
+  span.attributes = std::span(block).last(pending_.size());
+  pending_.clear();
+
+  const std::uint32_t trace = trace_ids_.Add(lowered_id_);
+  latest_span_.resize(trace_ids_.size());
+  span.start = std::max(span.start, Time());
+  span.end = std::max(span.end, span.start);
+  spans_.push_back(span);
+  earlier_span_.push_back(std::exchange(latest_span_[trace], spans_.size()));
+  return true;
+}
+
+TextId SpanStore::Find(const Span& span, KeyRole role) const {
+  for (const Attribute& attribute : span.attributes) {
+    if (notes_[attribute.key].role == role) return attribute.value;
+  }
+  return 0;
+}
+
+std::optional<std::uint32_t> SpanStore::FindTrace(std::string_view id) const {
+  return trace_ids_.Find(Lower(Unpadded(id)));
+}
+
+void SpanStore::ListSpans(std::uint32_t trace, std::vector<const Span*>& spans) const {
+  spans.clear();
+  for (std::uint32_t place = latest_span_[trace]; place != 0; place = earlier_span_[place - 1])
+    spans.push_back(&spans_[place - 1]);
+}
+
+}  // namespace tracelore

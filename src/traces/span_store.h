@@ -1,0 +1,77 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/string_pool.h"
+#include "traces/conventions.h"
+#include "traces/span.h"
+
+namespace tracelore {
+
+// Assembles spans, which may arrive in any order and from any file, into traces. A span takes about
+// 80 bytes, and 8 for each attribute.
+class SpanStore {
+ public:
+  SpanStore() { texts_.Add(""); }
+
+  // Shortens a long text, but keeps it distinct.
+  TextId Intern(std::string_view text);
+  const std::string& text(TextId id) const { return texts_[id]; }
+  const std::string& key(KeyId id) const { return keys_[id]; }
+  KeyRole role(KeyId id) const { return notes_[id].role; }
+
+  // Adds an attribute to the next resource or span, under its name in current semantic conventions.
+  // A value that is a JSON object gives an attribute for each field.
+  void AddAttribute(std::string_view key, std::string_view value);
+  void DropAttributes() { pending_.clear(); }
+  // Returns the number by which spans refer to it.
+  std::uint32_t AddResource();
+  // False, and nothing is added, if an id is missing.
+  bool Add(std::string_view trace_id, Span span);
+
+  // Empty if the span has no attribute in that role.
+  TextId Find(const Span& span, KeyRole role) const;
+  const Resource& resource(const Span& span) const { return resources_[span.resource]; }
+  std::size_t span_count() const { return spans_.size(); }
+  std::uint32_t trace_count() const { return trace_ids_.size(); }
+  const std::string& trace_id(std::uint32_t trace) const { return trace_ids_[trace]; }
+  std::optional<std::uint32_t> FindTrace(std::string_view id) const;
+  // Latest arrival first, with any duplicates.
+  void ListSpans(std::uint32_t trace, std::vector<const Span*>& spans) const;
+
+  static constexpr std::string_view kUnknownService = "unknown_service";
+
+ private:
+  // Spans of one kind repeat their keys in order, and many values, so both are guessed before they
+  // are looked up.
+  struct KeyNote {
+    KeyId current = 0;
+    KeyRole role = KeyRole::kOther;
+    KeyId follower = 0;
+    TextId last_value = 0;
+  };
+
+  KeyId InternKey(std::string_view key);
+  void AddPlain(KeyId key, std::string_view value);
+
+  StringPool texts_;
+  StringPool keys_;
+  std::vector<KeyNote> notes_;
+  KeyId last_key_ = 0;
+  std::vector<Attribute> pending_;
+  std::vector<std::vector<Attribute>> attribute_blocks_;  // Each stays within its capacity.
+
+  std::vector<Resource> resources_;
+  std::map<std::vector<Attribute>, std::uint32_t> resource_numbers_;
+  StringPool trace_ids_;
+  std::string lowered_id_;
+  std::deque<Span> spans_;
+  std::deque<std::uint32_t> earlier_span_;  // Of the same trace, counting from 1.
+  std::vector<std::uint32_t> latest_span_;  // Of each trace, likewise.
+};
+
+}  // namespace tracelore

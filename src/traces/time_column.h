@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "learn/column.h"
+
+namespace tracelore {
+
+// The time of each code, if nearly all values are times in one spelling: a date with or without a
+// time of day, or a Unix time from seconds to nanoseconds. Marks and stray values get the epoch.
+// Where day and month could be swapped, the reading with the shorter span wins.
+std::optional<std::vector<Time>> ReadTimes(const Column& column);
+
+// "250ms", "1.5 s", "30m", "2h" or "7d". Without a unit, `default_unit` counts, if there is one.
+std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text,
+                                                      std::string_view default_unit = "");
+
+// The unit that a name such as "duration_ms" gives; empty if it gives none.
+std::string_view UnitInName(std::string_view name);
+
+}  // namespace tracelore
