@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 PROGRAM = Path(__file__).resolve().parents[1] / "build" / "tracelore"
-FOLDERS = ("arff/", "har/", "otlp/", "otlp-shop/")
+FOLDERS = ("arff/", "har/", "jaeger/", "otlp/", "otlp-shop/", "zipkin/")
 
 
 def counts(report: dict[str, Any], expected: dict[str, Any]) -> dict[str, int]:

@@ -73,10 +73,10 @@ StatusOr<std::optional<std::string_view>> Input::ReadLine() {
 
 StatusOr<std::string_view> Input::ReadLines(std::size_t bytes) {
   RETURN_IF_ERROR(Peek(bytes).status());
-  std::size_t end = pending().rfind('\n', bytes);
-  for (std::size_t searched = 0; end == std::string_view::npos;) {
+  std::size_t end = 0;
+  for (std::size_t searched = bytes;;) {
     end = pending().find('\n', searched);
-    searched = pending().size();
+    searched = std::max(searched, pending().size());
     if (end != std::string_view::npos || !file_) break;
     RETURN_IF_ERROR(Refill());
   }

@@ -31,8 +31,8 @@ class Input {
   StatusOr<std::string_view> PeekText(std::size_t bytes);
   // The next line without its line feed; nothing at the end.
   StatusOr<std::optional<std::string_view>> ReadLine();
-  // Whole lines of about `bytes`, with their line feeds; empty at the end. kPadding more bytes
-  // may be read after them.
+  // Whole lines, up to the first that ends past `bytes`, with their line feeds; empty at the end.
+  // kPadding more bytes may be read after them.
   StatusOr<std::string_view> ReadLines(std::size_t bytes);
   StatusOr<std::string_view> ReadRest();
   // Passes bytes that Peek() has shown.

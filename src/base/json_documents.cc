@@ -11,7 +11,7 @@ namespace {
 
 using Visit = std::function<Status(JsonView, std::size_t)>;
 
-constexpr std::size_t kBatchBytes = 4 << 20;
+constexpr std::size_t kBatchBytesPerParser = 1 << 19;
 constexpr std::size_t kMaxParsers = 8;
 // The first line of a document that spans lines is seldom longer.
 constexpr std::size_t kOpeningBytes = 40;
@@ -82,7 +82,8 @@ class DocumentReader {
   // Stops where a document may span lines, if `may_span`, and returns the input from there on.
   StatusOr<std::optional<std::string>> VisitLines(Input& input, bool may_span) {
     while (true) {
-      ASSIGN_OR_RETURN(const std::string_view batch, input.ReadLines(kBatchBytes));
+      ASSIGN_OR_RETURN(const std::string_view batch,
+                       input.ReadLines(kBatchBytesPerParser * parsers_.size()));
       if (batch.empty()) return std::nullopt;
       Parse(batch, may_span);
       for (std::size_t i = 0; i < lines_.size(); ++i) {

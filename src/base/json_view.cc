@@ -1,6 +1,7 @@
 #include "base/json_view.h"
 
 #include <absl/strings/ascii.h>
+#include <charconv>
 
 #include "base/text.h"
 
@@ -43,6 +44,16 @@ std::string JsonView::text() const {
     return FormatNumber(element_->get_double().value_unsafe());
   }
   return simdjson::minify(*element_);
+}
+
+std::string_view JsonView::Spell(std::string& scratch) const {
+  if (!exists()) return "";
+  if (!element_->is_int64()) return scratch = text();
+  constexpr std::size_t kMaxDigits = 20;
+  if (scratch.size() < kMaxDigits) scratch.resize(kMaxDigits);
+  return {scratch.data(), std::to_chars(scratch.data(), scratch.data() + kMaxDigits,
+                                        element_->get_int64().value_unsafe())
+                              .ptr};
 }
 
 std::optional<std::int64_t> JsonView::integer() const {

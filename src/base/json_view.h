@@ -46,12 +46,14 @@ class JsonView {
   // The same without a copy: the result is in the document, or else in `scratch`.
   std::string_view text(std::string& scratch) const {
     if (element_ && element_->is_string()) return element_->get_string().value_unsafe();
-    return scratch = text();
+    return Spell(scratch);
   }
   // From a number, or a string that holds one.
   std::optional<std::int64_t> integer() const;
 
  private:
+  std::string_view Spell(std::string& scratch) const;
+
   std::optional<simdjson::dom::element> element_;
 };
 

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/hash/hash.h>
-#include <absl/strings/string_view.h>
-
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tracelore {
 
@@ -16,40 +12,39 @@ namespace tracelore {
 class StringPool {
  public:
   StringPool() = default;
-  StringPool(const StringPool& other) {
-    for (const std::string& text : other.texts_) Add(text);
-  }
-  StringPool(StringPool&&) = default;
+  StringPool(const StringPool& other);
+  StringPool(StringPool&& other) noexcept { *this = std::move(other); }
   StringPool& operator=(const StringPool& other) { return *this = StringPool(other); }
-  StringPool& operator=(StringPool&&) = default;
+  StringPool& operator=(StringPool&& other) noexcept;
   ~StringPool() = default;
 
-  std::uint32_t Add(std::string_view text) {
-    const auto store = [&](const auto& construct) {
-      const std::uint32_t id = size();
-      construct(texts_.emplace_back(text), id);
-    };
-    return ids_.lazy_emplace(text, store)->second;
-  }
+  std::uint32_t Add(std::string_view text);
+  // Adds each of its strings in order, and returns their numbers.
+  std::vector<std::uint32_t> AddAll(const StringPool& other);
+  std::optional<std::uint32_t> Find(std::string_view text) const;
 
-  std::optional<std::uint32_t> Find(std::string_view text) const {
-    const auto known = ids_.find(text);
-    return known == ids_.end() ? std::nullopt : std::optional(known->second);
+  const std::string& operator[](std::uint32_t id) const {
+    return blocks_[id / kBlock][id % kBlock];
   }
-
-  const std::string& operator[](std::uint32_t id) const { return texts_[id]; }
-  std::uint32_t size() const { return static_cast<std::uint32_t>(texts_.size()); }
+  std::uint32_t size() const { return size_; }
 
  private:
-  // Debian's Abseil hashes the standard view with the slower std::hash.
-  struct Hash {
-    std::size_t operator()(std::string_view text) const {
-      return absl::Hash<absl::string_view>()({text.data(), text.size()});
-    }
+  static constexpr std::uint32_t kBlock = 32;
+
+  // Eight bytes, so that a lookup misses the cache once and growth reads no string.
+  struct Slot {
+    std::uint32_t hash = 0;
+    std::uint32_t id_plus_one = 0;
   };
 
-  std::deque<std::string> texts_;
-  absl::flat_hash_map<std::string_view, std::uint32_t, Hash, std::equal_to<>> ids_;
+  // That holds the text, or else is free. There must be slots.
+  std::size_t Place(std::string_view text, std::uint32_t hash) const;
+  std::uint32_t Add(std::string_view text, std::uint32_t hash);
+  void Grow();
+
+  std::vector<std::vector<std::string>> blocks_;
+  std::vector<Slot> slots_;
+  std::uint32_t size_ = 0;
 };
 
 }  // namespace tracelore

@@ -84,8 +84,9 @@ void Column::AppendRecoded(const Column& source, const std::vector<Code>& codes)
 
 void Column::AppendAll(const Column& source) {
   std::vector<Code> codes = {kUnknown, kAbsent};
-  for (Code code = kFirstValue; code < source.code_count(); ++code)
-    codes.push_back(Encode(source.text(code)));
+  for (const std::uint32_t index : values_.AddAll(source.values_))
+    codes.push_back(kFirstValue + index);
+  if (is_numeric()) set_type(type_);
   AppendRecoded(source, codes);
 }
 

@@ -92,8 +92,8 @@ class RowSet {
   }
 
   std::vector<std::uint32_t> ToVector() const {
-    std::vector<std::uint32_t> rows;
-    ForEach([&](std::uint32_t row) { rows.push_back(row); });
+    std::vector<std::uint32_t> rows(Count());
+    ForEach([next = rows.data()](std::uint32_t row) mutable { *next++ = row; });
     return rows;
   }
 

@@ -17,6 +17,7 @@ using Rules = std::vector<FoundRule>;
 
 constexpr double kAlpha = 0.01;
 constexpr double kDeadly = 0.95;
+constexpr std::size_t kRulesPerReport = 5;
 constexpr double kTelling = 0.2;
 constexpr std::size_t kMaxSymptomTrials = 8;
 
@@ -64,7 +65,8 @@ class OriginSearch {
         table, origin.faults, origin.at_risk - traces_.repeats.rows, traces_.weights_are_counts);
     Rules found = SearchRules(table, columns, origin.faults, sample,
                               {kAlpha * share, is_ordered_, [&](std::size_t count) {
-                                 options_.Announce(fmt::format("{}, {} so far", stage, count));
+                                 if (count % kRulesPerReport == 0)
+                                   options_.Announce(fmt::format("{}, {} so far", stage, count));
                                }});
     for (FoundRule& rule : found) rule.rule.origin = origin.service;
     return found;

@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t kMaxRollouts = 3;
 // A value is new if this many of its rows would have been expected before its first.
 constexpr double kMissedRows = 10;
-constexpr Code kMaxReleases = 200;
+constexpr Code kMaxReleases = 50;
 constexpr double kLeastFaults = 5;
 
 void AddRollouts(const Column& column, RowId earliest, RowId latest, const PreparedTraces& traces,
@@ -33,11 +33,13 @@ std::vector<Rollout> RolloutsBefore(const Finding& outage, const PreparedTraces&
   const auto rows = static_cast<RowId>(traces.table.row_count());
   const RowId start = outage.first_fault.row;
   const RowId reach = std::max(rows - start, rows / 10);
-  const bool has_versions = std::ranges::count(columns, Column::Role::kVersion, &Column::role) > 0;
+  const bool has_versions = traces.source.from_spans() ||
+                            std::ranges::count(columns, Column::Role::kVersion, &Column::role) > 0;
   std::vector<Rollout> rollouts;
   for (const Column& column : columns) {
-    const bool may_be_release = has_versions ? column.role() == Column::Role::kVersion
-                                             : column.code_count() <= kMaxReleases;
+    const bool may_be_release = has_versions
+                                    ? column.role() == Column::Role::kVersion
+                                    : !column.is_numeric() && column.code_count() <= kMaxReleases;
     if (may_be_release)
       AddRollouts(column, start - std::min(start, reach), start + (rows - start) / 20, traces,
                   rollouts);
@@ -51,12 +53,12 @@ std::vector<Rollout> RolloutsBefore(const Finding& outage, const PreparedTraces&
 
 std::optional<Finding> StandingOutage(const Origin& origin, const RowSet& explained,
                                       const PreparedTraces& traces) {
-  const FailureRate rest = RateAmong(origin.at_risk - explained - traces.repeats.rows, traces);
+  const FailureRate rest = RateAmong(origin.at_risk - explained, traces);
   // Without origins, many faults may only mean that the table was made to study them.
   const bool is_down =
       origin.service.empty() ? rest.low >= 0.9 || rest.faults == rest.traces : rest.low >= 0.5;
   if (!is_down || rest.faults < kLeastFaults ||
-      2 * rest.faults < Weight(origin.faults - traces.repeats.rows, traces.table))
+      2 * rest.faults < Weight(origin.faults, traces.table))
     return std::nullopt;
   std::optional<Finding> outage = Substantiate({.origin = origin.service}, origin.at_risk, traces);
   outage->kind = Finding::Kind::kOutage;

@@ -67,6 +67,7 @@ class Search {
     if (!CouldWin(root, cover.fault_count(), cheapest_test_)) return std::nullopt;
     std::vector<Offer> offers =
         Extend(index_, cover, frame_, {.needs_gain = false, .successes = kRootSuccesses});
+    has_all_singles_ = offers.size() <= width.first;
     KeepBest(offers, width.first);
     std::vector<Candidate> level;
     for (Offer& offer : offers)
@@ -92,9 +93,13 @@ class Search {
     if (node.pattern.tests.size() >= kMaxTests || node.tally.successes == 0 ||
         !CouldWin(node.pattern, node.tally.faults, cheapest_test_))
       return {};
-    std::vector<Offer> offers =
-        Extend(index_, cover, frame_,
-               {.floor = floor, .screen = screens_ ? std::optional(node.tally) : std::nullopt});
+    Effort effort{.floor = floor};
+    if (screens_) effort.screen = node.tally;
+    // A pair is then reached from its earlier feature.
+    if (screens_ && has_all_singles_ && node.pattern.tests.size() == 1 &&
+        node.pattern.tests[0].form == Test::Form::kAmong && node.score < best_.score)
+      effort.first_feature = node.pattern.tests[0].feature - index_.features().data();
+    std::vector<Offer> offers = Extend(index_, cover, frame_, effort);
     KeepBest(offers, width);
     return offers;
   }
@@ -128,6 +133,7 @@ class Search {
   Candidate best_;
   double cheapest_test_ = 1e9;
   bool screens_;
+  bool has_all_singles_ = false;
 };
 
 }  // namespace

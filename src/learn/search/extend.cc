@@ -1,24 +1,23 @@
 #include "learn/search/extend.h"
+#include "learn/search/screen.h"
 
-#include <numeric>
+#include "base/mix.h"
 
 namespace tracelore::search {
 namespace {
 
-constexpr std::size_t kSuccessesPerFault = 8;
-constexpr std::size_t kEnoughSuccesses = 30'000;
+constexpr std::size_t kSuccessesPerFault = 4;
+constexpr std::size_t kEnoughSuccesses = 10'000;
+// Words of a bitmap whose cells share a few lines of the cache.
+constexpr std::size_t kRun = 4;
 
-// About `wanted` of the rows, from words that are scattered over all.
-std::vector<RowId> Scattered(const RowSet& rows, std::size_t count, std::size_t wanted) {
-  if (count <= wanted) return rows.ToVector();
-  const std::span<const std::uint64_t> words = rows.words();
-  auto stride = static_cast<std::size_t>(0.618 * static_cast<double>(words.size())) | 1;
-  while (std::gcd(stride, words.size()) > 1) ++stride;
-  std::vector<RowId> some;
-  for (std::size_t i = 0; some.size() < wanted;) {
-    for (std::uint64_t word = words[i]; word != 0; word &= word - 1)
-      some.push_back(static_cast<RowId>(64 * i + std::countr_zero(word)));
-    for (i += stride; i >= words.size();) i -= words.size();
+// The rows in one of every `step` runs of words.
+RowSet Thinned(const RowSet& rows, std::size_t step) {
+  RowSet some(64 * rows.words().size());
+  for (std::size_t block = 0; block * step * kRun < rows.words().size(); ++block) {
+    const std::size_t first = (block * step + Mix(block) % step) * kRun;
+    for (std::size_t i = first; i < std::min(first + kRun, rows.words().size()); ++i)
+      some.words()[i] = rows.words()[i];
   }
   return some;
 }
@@ -35,45 +34,51 @@ void ForEachSlot(const Feature& feature, const Cells& cells, const std::vector<R
   });
 }
 
-// Counts the faults of one feature after another, in time that does not grow with their slots.
+// Gives the faults' histogram of one feature after another. Each is valid until the next.
 class FaultCounter {
  public:
-  explicit FaultCounter(std::vector<RowId> faults)
-      : faults_(std::move(faults)), failing_(faults_.size() + 1) {}
+  FaultCounter(const Index& index, std::vector<RowId> faults, std::size_t first_feature)
+      : index_(index),
+        faults_(std::move(faults)),
+        narrow_(index.CountNarrow(faults_, first_feature)) {}
 
-  // The histogram is valid until the next call.
-  Histogram Count(const Feature& feature) {
-    for (std::size_t i = 0; i < failing_count_; ++i) counts_[failing_[i]] = 0;
-    const std::size_t slots = feature.slot_count();
-    if (counts_.size() < slots) counts_.resize(slots);
-    std::uint32_t* counts = counts_.data();
-    std::uint32_t* failing = failing_.data();
+  // For a narrow feature, without the failing slots.
+  Histogram Count(std::size_t place) {
+    const Feature& feature = index_.features()[place];
+    if (feature.is_narrow())
+      return {std::span(narrow_).subspan(index_.NarrowOffset(place), feature.slot_count())};
+    for (const std::uint32_t slot : wide_failing_) wide_[slot] = 0;
+    if (wide_.size() < feature.slot_count()) wide_.resize(feature.slot_count());
     // The marks start at one, so that they never count as newly failing.
-    counts[kUnknown] = counts[kAbsent] = 1;
+    wide_[kUnknown] = wide_[kAbsent] = 1;
     std::size_t found = 0;
-    if (slots > faults_.size()) {
-      ForEachSlot(feature, feature.faults, faults_, [&](std::uint32_t slot) {
-        failing[found] = slot;
-        found += counts[slot]++ == 0 ? 1 : 0;
-      });
-    } else {
-      ForEachSlot(feature, feature.faults, faults_, [&](std::uint32_t slot) { ++counts[slot]; });
-      for (std::uint32_t slot = kFirstValue; slot < slots; ++slot) {
-        failing[found] = slot;
-        found += counts[slot] > 0 ? 1 : 0;
-      }
+    wide_failing_.resize(faults_.size() + 1);
+    ForEachSlot(feature, feature.faults, faults_,
+                [&, counts = wide_.data(), failing = wide_failing_.data()](std::uint32_t slot) {
+                  failing[found] = slot;
+                  found += counts[slot]++ == 0 ? 1 : 0;
+                });
+    --wide_[kUnknown];
+    --wide_[kAbsent];
+    wide_failing_.resize(found);
+    return {.faults = std::span(wide_).first(feature.slot_count()), .failing_slots = wide_failing_};
+  }
+
+  void ListFailingSlots(Histogram& histogram) {
+    failing_.clear();
+    for (std::uint32_t slot = kFirstValue; slot < histogram.faults.size(); ++slot) {
+      if (histogram.faults[slot] > 0) failing_.push_back(slot);
     }
-    --counts[kUnknown];
-    --counts[kAbsent];
-    failing_count_ = found;
-    return {.faults = {counts, slots}, .failing_slots = {failing, found}};
+    histogram.failing_slots = failing_;
   }
 
  private:
+  const Index& index_;
   std::vector<RowId> faults_;
-  std::vector<std::uint32_t> counts_;
+  std::vector<std::uint32_t> narrow_;
   std::vector<std::uint32_t> failing_;
-  std::size_t failing_count_ = 0;
+  std::vector<std::uint32_t> wide_;
+  std::vector<std::uint32_t> wide_failing_;
 };
 
 }  // namespace
@@ -91,6 +96,23 @@ const RowSet& LazyCover::successes() {
   return *successes_;
 }
 
+std::pair<std::vector<RowId>, double> LazyCover::SomeSuccesses(std::size_t wanted,
+                                                               double estimate) {
+  if (const std::size_t step = static_cast<std::size_t>(estimate) / wanted;
+      !successes_ && step > 1) {
+    RowSet some = Thinned(universe_.successes, step);
+    for (const Test& test : pattern_.tests) KeepPassing(test, test.feature->successes, some);
+    std::vector<RowId> rows = some.ToVector();
+    if (2 * rows.size() > wanted) return {std::move(rows), static_cast<double>(step)};
+  }
+  const std::size_t count = successes().Count();
+  std::vector<RowId> rows =
+      count >= 2 * wanted ? Thinned(*successes_, count / wanted).ToVector() : std::vector<RowId>();
+  if (2 * rows.size() <= wanted) return {successes_->ToVector(), 1};
+  const double scale = static_cast<double>(count) / static_cast<double>(rows.size());
+  return {std::move(rows), scale};
+}
+
 std::vector<Offer> Extend(const Index& index, LazyCover& cover, const Frame& frame,
                           const Effort& effort) {
   Terms terms{.frame = frame,
@@ -98,23 +120,25 @@ std::vector<Offer> Extend(const Index& index, LazyCover& cover, const Frame& fra
               .paid = cover.pattern().PenaltyBeforeTest(),
               .floor = effort.floor,
               .needs_gain = effort.needs_gain};
-  const double estimated_gain = frame.Gain(terms.parent);
-  FaultCounter counter(cover.faults().ToVector());
+  std::optional<Screen> screen;
+  if (effort.screen)
+    screen.emplace(static_cast<std::size_t>(cover.fault_count()),
+                   terms.floor + terms.paid - frame.Gain(terms.parent));
+  FaultCounter counter(index, cover.faults().ToVector(), effort.first_feature);
   std::optional<std::vector<RowId>> successes;
   std::vector<std::uint32_t> success_counts;
   std::vector<Offer> offers;
-  for (const Feature& feature : index.features()) {
-    if (cover.pattern().Uses(&feature)) continue;
-    Histogram histogram = counter.Count(feature);
-    if (effort.screen && !IsPromising(feature, histogram, terms, estimated_gain)) continue;
+  for (std::size_t i = effort.first_feature; i < index.features().size(); ++i) {
+    const Feature& feature = index.features()[i];
+    Histogram histogram = counter.Count(i);
+    if ((screen && !screen->Passes(feature, histogram)) || cover.pattern().Uses(&feature)) continue;
+    if (feature.is_narrow()) counter.ListFailingSlots(histogram);
     if (!successes) {
-      terms.parent = cover.Count();
       const auto faults = static_cast<std::size_t>(terms.parent.faults);
-      successes = Scattered(
-          cover.successes(), static_cast<std::size_t>(terms.parent.successes),
-          std::max(effort.successes, std::min(kSuccessesPerFault * faults, kEnoughSuccesses)));
-      if (!successes->empty())
-        terms.success_scale = terms.parent.successes / static_cast<double>(successes->size());
+      std::tie(successes, terms.success_scale) = cover.SomeSuccesses(
+          std::max(effort.successes, std::min(kSuccessesPerFault * faults, kEnoughSuccesses)),
+          terms.parent.successes);
+      terms.parent.successes = terms.success_scale * static_cast<double>(successes->size());
     }
     success_counts.assign(feature.slot_count(), 0);
     std::uint32_t* counts = success_counts.data();

@@ -18,6 +18,9 @@ class LazyCover {
   const RowSet& faults() const { return faults_; }
   double fault_count() const { return fault_count_; }
   const RowSet& successes();
+  // About `wanted` of its successes, from all over the universe, and how many each stands for.
+  // With an `estimate` of many more, it does not find them all first.
+  std::pair<std::vector<RowId>, double> SomeSuccesses(std::size_t wanted, double estimate);
   Tally Count() { return {fault_count_, static_cast<double>(successes().Count())}; }
 
  private:
@@ -34,6 +37,7 @@ struct Effort {
   std::size_t successes = 600;  // How many to count; more where faults are many.
   // If set, skips the features that the faults do not point to, judging by this estimate.
   std::optional<Tally> screen;
+  std::size_t first_feature = 0;  // Earlier ones are not tried.
 };
 
 // The ways to add one test to the cover's pattern. Their tallies are estimates if the pattern has

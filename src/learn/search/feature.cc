@@ -1,5 +1,6 @@
 #include "learn/search/feature.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace tracelore::search {
@@ -11,6 +12,7 @@ constexpr std::size_t kMaxPlainValues = 256;
 constexpr std::size_t kRare = 3;
 constexpr std::size_t kMaxMemberships = 64;
 constexpr double kBins = 16;
+constexpr double kLeastShare = 1e-7;
 
 using Counts = std::vector<std::uint32_t>;
 
@@ -41,6 +43,18 @@ void Bin(const Counts& rows_by_rank, Feature& feature) {
     passed += rows_by_rank[rank];
   }
   feature.slot_starts.push_back(static_cast<Rank>(rows_by_rank.size()));
+}
+
+void SetOdds(const std::vector<double>& shares, Feature& feature) {
+  const double present = 1 - shares[kUnknown] - shares[kAbsent];
+  double up_to = 0;
+  for (Rank slot = 0; slot < shares.size(); ++slot) {
+    feature.odds.emplace_back(shares[slot]);
+    if (!feature.is_numeric()) continue;
+    up_to += slot >= kFirstValue ? shares[slot] : 0;
+    feature.odds_up_to.emplace_back(up_to);
+    feature.odds_above.emplace_back(present - up_to);
+  }
 }
 
 class FeatureMaker {
@@ -137,12 +151,13 @@ class FeatureMaker {
       feature.slot_starts.resize(rows_by_rank.size() + 1);
       std::iota(feature.slot_starts.begin(), feature.slot_starts.end(), 0);
     }
-    feature.success_shares.resize(feature.slot_count());
+    std::vector<double> shares(feature.slot_count());
     for (Code code = 0; code < successes.size(); ++code) {
       const Rank rank = rank_of_code[code];
-      feature.success_shares[feature.slot_of_rank.empty() ? rank : feature.slot_of_rank[rank]] +=
-          static_cast<float>(successes[code]) / static_cast<float>(successes_.size() + 1);
+      shares[feature.slot_of_rank.empty() ? rank : feature.slot_of_rank[rank]] +=
+          successes[code] / (static_cast<double>(successes_.size()) + 1e-9);
     }
+    SetOdds(shares, feature);
     feature.faults.AppendFrom(cells, faults_, rank_of_code);
     feature.successes.AppendFrom(cells, successes_, rank_of_code);
     features_.push_back(std::move(feature));
@@ -155,6 +170,10 @@ class FeatureMaker {
 };
 
 }  // namespace
+
+Feature::Odds::Odds(double share)
+    : inside(static_cast<float>(-std::log(std::max(share, kLeastShare)))),
+      outside(static_cast<float>(-std::log(std::max(1 - share, kLeastShare)))) {}
 
 std::vector<Feature> MakeFeatures(const Column& column, const std::vector<RowId>& faults,
                                   const std::vector<RowId>& successes) {

@@ -21,6 +21,14 @@ struct Feature {
     kSmallest,
   };
 
+  // -ln of the share of all successes that are inside some slots, and outside them.
+  struct Odds {
+    explicit Odds(double share);
+
+    float inside;
+    float outside;
+  };
+
   const Column* column = nullptr;
   Kind kind = Kind::kText;
   double choices = 1;        // How many values a condition could name.
@@ -31,13 +39,17 @@ struct Feature {
   // Histograms have a slot for each rank, or for each bin. The first two are the marks.
   std::vector<Rank> slot_starts;            // With one more, past the last rank.
   std::vector<std::uint32_t> slot_of_rank;  // Empty unless binned.
-  std::vector<float> success_shares;        // For each slot.
+  std::vector<Odds> odds;                   // Of each slot.
+  // For numbers: of the values up to each slot, and of those above it.
+  std::vector<Odds> odds_up_to;
+  std::vector<Odds> odds_above;
 
   Cells faults;
   Cells successes;
 
   Rank last_rank() const { return static_cast<Rank>(code_of_rank.size() - 1); }
   std::size_t slot_count() const { return slot_starts.size() - 1; }
+  bool is_narrow() const { return slot_count() <= 128; }
   bool has_equality() const { return kind <= Kind::kFewNumbers || kind == Kind::kHasValue; }
   bool has_lower_bounds() const { return is_numeric() && kind != Kind::kSmallest; }
   bool has_upper_bounds() const { return is_numeric() && kind != Kind::kLargest; }

@@ -135,8 +135,10 @@ class Grower {
     const Cause cause = trial.causes.back();
     const double evidence = Evidence(index_, trial, added, alpha_);
     if (evidence < 0) {
-      const bool is_close = evidence - std::log(alpha_) > -kNearMiss &&
-                            !cause.pattern.tests.empty() && !cause.pattern.period.last;
+      const bool is_close =
+          evidence - std::log(alpha_) > -kNearMiss && !cause.pattern.tests.empty() &&
+          !cause.pattern.period.last && cause.rate > trial.background &&
+          2 * cause.cover->Shared(model().Outside(index_)).faults > cause.tally.faults;
       if (is_close && (!grown_.near_miss || evidence > near_miss_evidence_)) {
         grown_.near_miss = cause;
         near_miss_evidence_ = evidence;

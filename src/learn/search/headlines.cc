@@ -11,7 +11,13 @@ constexpr double kAlwaysHeadline = 0.5;
 constexpr double kHealthyBelow = 0.2;
 constexpr double kLeastLift = 2;
 constexpr double kSharp = 0.8;
+// The share of its gain that a headline must keep without a test, and without a broad test that
+// raises the rate everywhere.
 constexpr double kKeptGain = 0.8;
+constexpr double kKeptGainOfCommonEffect = 0.5;
+constexpr double kMostly = 0.6;
+constexpr double kRefinementLift = 2.5;
+constexpr double kSmallShare = 0.15;
 constexpr double kClearSurprise = 5;
 // A rule is new if this many of its rows would have been expected before its first.
 constexpr double kMissedRows = 20;
@@ -28,12 +34,37 @@ bool Modulates(const Index& index, const Pattern& pattern, std::size_t place,
   const Frame frame(universe.Count());
   const Tally with = index.Cover(pattern, universe).Count();
   const Tally without = index.Cover(pattern.Without(place), universe).Count();
-  if (frame.Gain(without) < kKeptGain * frame.Gain(with)) return false;
-  if (test.form != Test::Form::kAmong || test.ranks.size() > 1) return true;
   const Tally outside = frame.universe() - without;
   const Tally elsewhere = index.Cover({{test}, pattern.period}, universe).Count() - with;
-  return FailsMore(index, without - with, outside) ||
-         FailsMore(index, elsewhere, outside - elsewhere);
+  const bool acts_alone = FailsMore(index, elsewhere, outside - elsewhere);
+  const bool is_broad = test.form != Test::Form::kAmong || test.ranks.size() > 1;
+  if (frame.Gain(without) <
+      (is_broad && acts_alone ? kKeptGainOfCommonEffect : kKeptGain) * frame.Gain(with))
+    return false;
+  return is_broad || acts_alone || FailsMore(index, without - with, outside);
+}
+
+// Whether the cause is only a somewhat worse part of a standing one.
+bool Refines(const Index& index, const Cause& cause, const Model& model) {
+  const Frame frame(index.total());
+  return cause.tally.successes > 0 && std::ranges::any_of(model.causes, [&](const Cause& wider) {
+           return wider.pattern.period.ends() == 0 && wider.tally.rows() > cause.tally.rows() &&
+                  cause.cover->Shared(*wider.cover).rows() == cause.tally.rows() &&
+                  frame.Gain(wider.tally) > kKeptGain * frame.Gain(cause.tally) &&
+                  index.Rate(cause.tally) < kRefinementLift * index.Rate(wider.tally);
+         });
+}
+
+// Whether an impure cause adds little to the headlines before it: it is a somewhat worse part of
+// them, or it is small and no worse where weak effects abound.
+bool AddsLittle(const Index& index, const Cause& cause, const Rows& shown, bool has_weak_effects) {
+  const Tally headlines = shown.Count();
+  if (cause.tally.successes == 0 || headlines.rows() == 0) return false;
+  const double repeated = cause.cover->Shared(shown).faults / cause.tally.faults;
+  const double lift = index.Rate(cause.tally) / index.Rate(headlines);
+  if (repeated > kMostly) return lift < kRefinementLift;
+  return has_weak_effects && lift < kRefinementLift && index.Rate(cause.tally) < kSharp &&
+         cause.tally.faults < kSmallShare * headlines.faults;
 }
 
 void Widen(const Index& index, Model& model, std::size_t place, double headline_rate) {
@@ -81,7 +112,15 @@ std::vector<bool> ChooseHeadlines(const Index& index, const std::vector<std::siz
   const double headline_rate = std::min(kAlwaysHeadline, kHeadlineLift * index.Rate(healthy));
 
   std::vector<bool> minor(model.causes.size());
-  Rows unshown = index.all();
+  Rows shown = index.all();
+  shown.Subtract(index.all());
+  std::vector<bool> refines;
+  bool has_weak_effects = false;
+  for (const Cause& cause : model.causes) {
+    refines.push_back(Refines(index, cause, model));
+    has_weak_effects |= cause.pattern.period.ends() == 0 &&
+                        (refines.back() || true_rate(cause.rate) < headline_rate);
+  }
   bool is_first = true;
   for (const std::size_t i : by_gain) {
     const Cause& cause = model.causes[i];
@@ -92,11 +131,14 @@ std::vector<bool> ChooseHeadlines(const Index& index, const std::vector<std::siz
       minor[i] = cause.pattern.tests.empty() && !doubles;
       continue;
     }
-    minor[i] = !doubles || (!is_first && rate < headline_rate);
+    minor[i] = !doubles || (!is_first && rate < headline_rate) || refines[i];
     if (minor[i]) continue;
+    const std::vector<Test> tests = cause.pattern.tests;
     Widen(index, model, i, headline_rate);
-    minor[i] = cause.cover->Shared(unshown).rows() == 0;
-    unshown.Subtract(*cause.cover);
+    const bool is_repeated =
+        cause.cover->Shared(shown).rows() == cause.tally.rows() && cause.pattern.tests != tests;
+    minor[i] = is_repeated || AddsLittle(index, cause, shown, has_weak_effects);
+    if (!minor[i]) shown.Unite(*cause.cover);
     is_first = false;
   }
   return minor;

@@ -35,6 +35,38 @@ Index::Index(const std::vector<const Column*>& columns, const RowSet& faults, co
   for (std::vector<Feature>& made : by_column)
     std::ranges::move(made, std::back_inserter(features_));
   SetPriors();
+  LayOutFaults();
+}
+
+void Index::LayOutFaults() {
+  narrow_offsets_ = narrow_before_ = {0};
+  for (const Feature& feature : features_) {
+    narrow_offsets_.push_back(narrow_offsets_.back() +
+                              (feature.is_narrow() ? feature.slot_count() : 0));
+    narrow_before_.push_back(narrow_before_.back() + (feature.is_narrow() ? 1 : 0));
+  }
+  narrow_counters_.reserve(fault_rows_.size() * narrow_before_.back());
+  for (std::size_t fault = 0; fault < fault_rows_.size(); ++fault) {
+    for (std::size_t i = 0; i < features_.size(); ++i) {
+      const Feature& feature = features_[i];
+      if (!feature.is_narrow()) continue;
+      const Rank rank = feature.faults[fault];
+      narrow_counters_.push_back(
+          narrow_offsets_[i] + (feature.slot_of_rank.empty() ? rank : feature.slot_of_rank[rank]));
+    }
+  }
+}
+
+std::vector<std::uint32_t> Index::CountNarrow(const std::vector<RowId>& faults,
+                                              std::size_t first) const {
+  std::vector<std::uint32_t> counts(narrow_offsets_.back());
+  const std::size_t width = narrow_before_.back();
+  for (const RowId fault : faults) {
+    const std::span row = std::span(narrow_counters_).subspan(fault * width, width);
+#pragma GCC unroll 8
+    for (const std::uint32_t counter : row.subspan(narrow_before_[first])) ++counts[counter];
+  }
+  return counts;
 }
 
 // Versions share half of the prior.

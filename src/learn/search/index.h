@@ -24,6 +24,10 @@ class Index {
 
   RowId TableRow(std::uint32_t fault) const { return fault_rows_[fault]; }
   std::uint32_t SuccessesBefore(std::uint32_t fault) const { return successes_before_[fault]; }
+  // How many of the faults each slot of the narrow features has, from the feature at `first` on.
+  // A feature's slots start at its NarrowOffset().
+  std::vector<std::uint32_t> CountNarrow(const std::vector<RowId>& faults, std::size_t first) const;
+  std::size_t NarrowOffset(std::size_t feature) const { return narrow_offsets_[feature]; }
   // The rate of failure among the requests that a part of the sample stands for.
   double Rate(Tally part) const;
 
@@ -34,10 +38,15 @@ class Index {
 
  private:
   void SetPriors();
+  void LayOutFaults();
 
   std::vector<Feature> features_;
   std::vector<RowId> fault_rows_;
   std::vector<std::uint32_t> successes_before_;
+  // A row for each fault, with the counter to raise for each narrow feature.
+  std::vector<std::uint32_t> narrow_counters_;
+  std::vector<std::size_t> narrow_offsets_;  // With one more, past the last feature.
+  std::vector<std::size_t> narrow_before_;   // Likewise.
   Rows all_;
   Tally total_;
   Tally weights_;

@@ -1,6 +1,5 @@
 #include "learn/search/offers.h"
 
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -59,6 +58,7 @@ class Pricer {
     const Frame within(terms_.parent);
     std::vector<std::pair<double, Rank>> suspicious;
     for (const Rank slot : histogram_.failing_slots) {
+      if (histogram_.faults[slot] < 2 && !feature_.is_narrow()) continue;
       const double gain = within.Gain(Scaled(Slot(slot)));
       if (gain > kSetEntryGain) suspicious.emplace_back(-gain, slot);
     }
@@ -84,27 +84,21 @@ class Pricer {
   }
 
   void Ranges() {
-    std::array<Stretch, 3> best;  // Open below, open above, and closed.
     const auto top = static_cast<Rank>(feature_.slot_count() - 1);
-    for (Rank low = kFirstValue; low <= top; ++low) {
-      if (low > kFirstValue && (histogram_.faults[low] == 0 || !feature_.has_lower_bounds()))
-        continue;
-      Stretch stretch{.low = low};
-      for (stretch.high = low; stretch.high <= top; ++stretch.high) {
-        stretch.tally = stretch.tally + Slot(stretch.high);
-        const bool is_bounded = stretch.high < top;
-        if (is_bounded ? histogram_.faults[stretch.high] > 0 && feature_.has_upper_bounds()
-                       : low > kFirstValue)
-          Try(stretch,
-              best.at(low == kFirstValue ? 0
-                      : is_bounded       ? 2
-                                         : 1),
-              low == kFirstValue || !is_bounded);
-      }
+    Stretch best_below;
+    Stretch best_above;
+    Tally below;
+    for (Rank slot = kFirstValue; slot < top; ++slot) {
+      below = below + Slot(slot);
+      if (feature_.has_upper_bounds() && histogram_.faults[slot] > 0)
+        TryOpen({kFirstValue, slot, below}, slot, best_below);
+      if (feature_.has_lower_bounds() && histogram_.faults[slot + 1] > 0)
+        TryOpen({slot + 1, top, present_ - below}, slot, best_above);
     }
-    for (std::size_t i = 0; i < best.size(); ++i) {
-      if (best.at(i).gain > 0) ConsiderRange(best.at(i), i == 2 ? 2 : 1);
-    }
+    ConsiderRange(best_below, 1);
+    ConsiderRange(best_above, 1);
+    if (feature_.has_lower_bounds() && feature_.has_upper_bounds())
+      ConsiderRange(BestClosed(top), 2);
   }
 
  private:
@@ -115,19 +109,46 @@ class Pricer {
     double gain = 0;
   };
 
-  void Try(Stretch stretch, Stretch& best, bool is_open) {
+  void TryOpen(Stretch stretch, Rank cut, Stretch& best) {
+    if (!IsSharper(stretch.tally)) return;
     stretch.gain = Gain(stretch.tally);
     if (stretch.gain > best.gain) best = stretch;
     // A bound that gains nothing alone may gain with a second test.
-    if (!terms_.needs_gain && is_open &&
-        (stretch.low == kFirstValue ? stretch.high : stretch.low) % 4 == 0)
-      ConsiderRange(stretch, 1);
+    if (!terms_.needs_gain && cut % 4 == 0) ConsiderRange(stretch, 1);
+  }
+
+  // Gain is convex, so the best stretch has the most faults less some multiple of its successes.
+  // Kadane's algorithm finds that stretch for each of a few multiples.
+  Stretch BestClosed(Rank top) const {
+    Stretch best;
+    for (const double lift : {1.2, 2.0, 4.0, 10.0, 40.0}) {
+      const double weight = lift * present_.faults / std::max(present_.successes, 1.0);
+      const auto worth = [&](const Stretch& stretch) {
+        return stretch.tally.faults - weight * stretch.tally.successes;
+      };
+      Stretch running;
+      Stretch found;
+      for (Rank slot = kFirstValue + 1; slot < top; ++slot) {
+        if (worth(running) <= 0) running = {.low = slot};
+        running = {running.low, slot, running.tally + Slot(slot)};
+        if (worth(running) > worth(found)) found = running;
+      }
+      found.gain = Gain(found.tally);
+      if (found.gain > best.gain) best = found;
+    }
+    return best;
   }
 
   void ConsiderRange(const Stretch& stretch, std::size_t bounds) {
-    Consider(
-        stretch.tally, Price(Form::kRange, bounds), Form::kRange,
-        std::vector{feature_.slot_starts[stretch.low], feature_.slot_starts[stretch.high + 1] - 1});
+    if (stretch.tally.faults < 2) return;
+    Consider(stretch.tally, Price(Form::kRange, bounds), Form::kRange,
+             {feature_.slot_starts[stretch.low], feature_.slot_starts[stretch.high + 1] - 1});
+  }
+
+  // A part can only gain more than the pattern if it fails more often.
+  bool IsSharper(Tally counted) const {
+    return !terms_.needs_gain || counted.faults * terms_.parent.successes >
+                                     Scaled(counted).successes * terms_.parent.faults;
   }
 
   Tally Slot(Rank slot) const {
@@ -148,7 +169,7 @@ class Pricer {
 
   template <typename Ranks = std::initializer_list<Rank>>
   void Consider(Tally counted, double price, Form form, const Ranks& ranks) {
-    if (counted.faults < 2) return;
+    if (counted.faults < 2 || !IsSharper(counted)) return;
     const double gain = Gain(counted);
     if (gain > least_gain_ && gain - price > terms_.floor)
       offers_.push_back({{&feature_, form, ranks}, Scaled(counted), gain - price});
@@ -162,19 +183,6 @@ class Pricer {
   Tally present_;
 };
 
-// Whether `hits` of `faults`, where successes have the given share, could gain `needed` within the
-// pattern. The divergence bounds that gain, and chi-squared bounds the divergence without logs.
-bool Exceeds(double hits, double faults, double share, double needed) {
-  share = std::clamp(share, 1e-7, 1 - 1e-7);
-  const double expected = faults * share;
-  const double excess = hits - expected;
-  if (hits < 2 || excess <= 0 || excess * excess <= needed * expected * (1 - share)) return false;
-  const double misses = faults - hits;
-  return hits * std::log(hits / expected) +
-             (misses > 0 ? misses * std::log(misses / (faults - expected)) : 0) >
-         needed;
-}
-
 }  // namespace
 
 void AddOffers(const Feature& feature, const Histogram& histogram, const Terms& terms,
@@ -187,48 +195,6 @@ void AddOffers(const Feature& feature, const Histogram& histogram, const Terms& 
     pricer.Sets();
   }
   if (feature.is_numeric()) pricer.Ranges();
-}
-
-bool IsPromising(const Feature& feature, const Histogram& histogram, const Terms& terms,
-                 double parent_gain) {
-  const double faults = terms.parent.faults;
-  const double needed =
-      std::max(1.0, terms.floor + terms.paid + feature.least_penalty - parent_gain);
-  const auto exceeds = [&](double hits, double share, double more) {
-    return Exceeds(hits, faults, share, needed + more);
-  };
-  const std::vector<float>& shares = feature.success_shares;
-  const double present = faults - histogram.faults[kUnknown] - histogram.faults[kAbsent];
-  const double present_share = 1 - shares[kUnknown] - shares[kAbsent];
-  if (shares[kAbsent] > 0 && (exceeds(histogram.faults[kAbsent], shares[kAbsent], 0) ||
-                              exceeds(present, present_share, 0)))
-    return true;
-
-  Tally set;  // With shares for successes.
-  double set_size = 0;
-  for (const Rank slot : histogram.failing_slots) {
-    const double hits = histogram.faults[slot];
-    const double expected = faults * shares[slot];
-    if (hits < 2 || hits <= expected) continue;
-    if (exceeds(hits, shares[slot], 0)) return true;
-    if ((hits - expected) * (hits - expected) < 4 * expected) continue;
-    set = set + Tally{hits, shares[slot]};
-    ++set_size;
-  }
-  if (set_size > 1 && exceeds(set.faults, set.successes, (set_size - 1) * (kAtomMargin + 1)))
-    return true;
-
-  if (!feature.is_numeric() && feature.choices > kMaxValuesForOther) return false;
-  Tally below;
-  for (Rank slot = kFirstValue; slot < feature.slot_count(); ++slot) {
-    // Without order, this is the one value that a test leaves out.
-    below = (feature.is_numeric() ? below : Tally()) +
-            Tally{static_cast<double>(histogram.faults[slot]), shares[slot]};
-    if (exceeds(present - below.faults, present_share - below.successes, 0) ||
-        (feature.is_numeric() && exceeds(below.faults, below.successes, 0)))
-      return true;
-  }
-  return false;
 }
 
 }  // namespace tracelore::search

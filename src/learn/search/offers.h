@@ -37,9 +37,4 @@ struct Histogram {
 void AddOffers(const Feature& feature, const Histogram& histogram, const Terms& terms,
                std::vector<Offer>& offers);
 
-// Whether the faults alone, set against the feature's spread over all successes, leave hope for an
-// offer. It ignores `histogram.successes`, which cost the most to count.
-bool IsPromising(const Feature& feature, const Histogram& histogram, const Terms& terms,
-                 double parent_gain);
-
 }  // namespace tracelore::search

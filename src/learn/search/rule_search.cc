@@ -6,6 +6,7 @@
 #include "learn/search/grow.h"
 #include "learn/search/headlines.h"
 #include "learn/search/refine.h"
+#include "learn/search/testable.h"
 
 namespace tracelore {
 namespace search {
@@ -35,7 +36,9 @@ void AddAlternatives(const Index& index, const Cause& cause, std::size_t place,
   std::vector<Offer> offers = Extend(index, cover, Frame(index.total()), {.successes = 4000});
   const Column* replaced = cause.pattern.tests[place].feature->column;
   std::erase_if(offers, [&](const Offer& offer) {
-    return offer.test.feature->column == replaced || offer.test.atoms() > 3 ||
+    const bool is_by_presence =
+        offer.test.ranks.empty() && offer.test.feature->column->role() == Column::Role::kStandIn;
+    return is_by_presence || offer.test.feature->column == replaced || offer.test.atoms() > 3 ||
            std::abs(offer.tally.faults - cause.tally.faults) >
                (1 - kSameCover) * cause.tally.rows();
   });
@@ -62,7 +65,8 @@ std::vector<FoundRule> SearchRules(const Table& table, const std::vector<const C
   using Standing = FoundRule::Standing;
   const search::Index index(columns, faults, sample, options.is_ordered);
   if (index.total().faults == 0 || index.total().successes == 0) return {};
-  search::Grown grown = search::Grow(index, options.alpha, options.progress);
+  const double level = search::TestingLevel(index, options.alpha);
+  search::Grown grown = search::Grow(index, level, options.progress);
   search::Model& model = grown.model;
   search::Model shown = model;
   const std::vector<std::size_t> order = search::ByGain(index, model);
@@ -71,23 +75,24 @@ std::vector<FoundRule> SearchRules(const Table& table, const std::vector<const C
   std::vector<FoundRule> found;
   for (const std::size_t i : order) {
     const search::Cause& cause = shown.causes[i];
-    FoundRule& next =
-        found.emplace_back(FoundRule{.rule = search::ToRule(table, index, cause),
-                                     .is_new = IsNew(index, cause),
-                                     .evidence = Evidence(index, model, i, options.alpha)});
+    FoundRule& next = found.emplace_back(FoundRule{.rule = search::ToRule(table, index, cause),
+                                                   .is_new = IsNew(index, cause),
+                                                   .evidence = Evidence(index, model, i, level)});
     if (minor[i]) next.standing = Standing::kMinor;
     if (cause.pattern.period.last) next.standing = Standing::kEnded;
     if (next.standing != Standing::kHeadline) continue;
     next.lead = Lead(index, model, i);
     for (std::size_t place = 0; place < cause.pattern.tests.size(); ++place)
       search::AddAlternatives(index, cause, place, next.alternatives);
+    if (next.evidence < std::log(level / options.alpha) && search::FaultsShareMore(index, cause))
+      next.standing = Standing::kSuspect;
   }
   if (grown.near_miss) {
     model.causes.push_back(*grown.near_miss);
     model.Fit(index);
     found.push_back({.rule = search::ToRule(table, index, *grown.near_miss),
                      .standing = Standing::kSuspect,
-                     .evidence = Evidence(index, model, model.causes.size() - 1, options.alpha)});
+                     .evidence = Evidence(index, model, model.causes.size() - 1, level)});
   }
   return found;
 }

@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t kLeastClients = 50;
 constexpr std::size_t kManyRepeats = 10;
 constexpr std::size_t kProbedRows = 1000;
+constexpr std::size_t kManyColumns = 8;
+constexpr std::size_t kManyKinds = 1000;
 // A twin counts as near if one that near would come by chance at most this often.
 constexpr double kChanceTwins = 0.3;
 
@@ -90,13 +92,17 @@ class Twins {
       kind->second.last = row;
       if (kind->second.has_fault) candidates_.push_back(row);
     }
-    const auto twinned = std::ranges::count_if(probes, [&](RowId row) {
+    // With many attributes, a request that recurs but is one kind among thousands was replayed.
+    const std::size_t usual =
+        columns.size() >= kManyColumns ? std::max<std::size_t>(1, rows / kManyKinds) : 1;
+    std::size_t healthy = 0;
+    std::size_t common = 0;
+    for (const RowId row : probes) {
       const Kind& kind = kinds_[signatures_[row]];
-      return kind.count > 1 && !kind.has_fault;
-    });
-    const auto healthy = std::ranges::count_if(
-        probes, [&](RowId row) { return !kinds_[signatures_[row]].has_fault; });
-    are_rare_ = healthy >= 20 && 50 * twinned < healthy;
+      healthy += kind.has_fault ? 0 : 1;
+      common += !kind.has_fault && kind.count > usual ? 1 : 0;
+    }
+    are_rare_ = healthy >= 20 && 50 * common < healthy;
   }
 
   // Where twins are common, only if faults have more near twins than chance gives.

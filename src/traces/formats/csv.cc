@@ -16,7 +16,7 @@ namespace tracelore {
 namespace {
 
 constexpr std::size_t kPieces = 4;
-constexpr std::size_t kPieceBytes = 1 << 20;
+constexpr std::size_t kPieceBytes = 3 << 19;
 
 bool Recognises(std::string_view start) {
   static const RE2 markup(R"(^\s*(\{|\[\s*[{\["\]]|<[?!a-zA-Z]))", RE2::Latin1);

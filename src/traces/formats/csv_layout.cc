@@ -116,6 +116,7 @@ std::optional<CsvLayout> FindCsvLayout(std::string_view start) {
   std::optional<CsvLayout> best;
   std::pair<std::size_t, std::size_t> best_regularity;
   for (const char separator : {',', ';', '\t', '|'}) {
+    if (start.find(separator) == std::string_view::npos) continue;
     const std::vector<RecordShape> shapes = Shapes(start, separator);
     if (shapes.empty()) continue;
     const auto [length, records] = CommonestLength(shapes);

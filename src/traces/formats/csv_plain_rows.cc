@@ -90,11 +90,11 @@ Code ReadCell(const char*& at, char separator, char terminator, ColumnCoder& cod
   return *at++ == terminator ? coder.Any({start, at - 1}) : kIrregular;
 }
 
-// Whether it may hold comments, repeated headers or other encodings.
-bool NeedsCare(const Column& column, bool is_first, const std::string& name) {
+// Whether a row may be a comment or a repeated header, judging by the first column.
+bool NeedsCare(const Column& column, const std::string& name) {
   for (Code code = kFirstValue; code < column.code_count(); ++code) {
     const std::string& text = column.text(code);
-    if (!IsUtf8(text) || (is_first && (text == name || text.starts_with("# ")))) return true;
+    if (text == name || text.starts_with("# ")) return true;
   }
   return false;
 }
@@ -103,7 +103,8 @@ bool NeedsCare(const Column& column, bool is_first, const std::string& name) {
 
 std::vector<Column> ReadPlainRows(std::string_view lines, char separator,
                                   const std::vector<std::string>& header) {
-  if (std::endian::native != std::endian::little || !lines.ends_with('\n')) return {};
+  if (std::endian::native != std::endian::little || !lines.ends_with('\n') || !IsUtf8(lines))
+    return {};
   const std::size_t width = header.size();
   std::vector<ColumnCoder> coders;
   for (std::size_t i = 0; i < width; ++i) coders.emplace_back(i + 1 == width);
@@ -124,11 +125,9 @@ std::vector<Column> ReadPlainRows(std::string_view lines, char separator,
     }
     for (std::size_t i = 0; i < width; ++i) coders[i].column().Append({&block[i * kBlock], rows});
   }
+  if (NeedsCare(coders[0].column(), header[0])) return {};
   std::vector<Column> columns;
-  for (std::size_t i = 0; i < width; ++i) {
-    if (NeedsCare(coders[i].column(), i == 0, header[i])) return {};
-    columns.push_back(std::move(coders[i].column()));
-  }
+  for (ColumnCoder& coder : coders) columns.push_back(std::move(coder.column()));
   return columns;
 }
 

@@ -121,9 +121,16 @@ class OtlpReader {
   void AddAttributes(JsonView pairs, const std::string& prefix) {
     std::string key_scratch;
     pairs.ForEachItem([&](JsonView pair) {
-      const std::string_view key = pair["key"].text(key_scratch);
-      if (prefix.empty()) return AddValue(key, Content(pair["value"]));
-      AddValue(prefix + std::string(key), Content(pair["value"]));
+      std::string_view key;
+      JsonView content;
+      // Their lengths tell "key" from "value" in any letter case.
+      pair.ForEachMember([&](std::string_view name, JsonView member) {
+        if (name.size() == 3) key = member.text(key_scratch);
+        if (name.size() == 5) content = Content(member);
+      });
+      if (prefix.empty() && !content.is_object())
+        return store_.AddAttribute(key, content.text(scratch_));
+      AddValue(prefix + std::string(key), content);
     });
   }
 

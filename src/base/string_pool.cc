@@ -1,0 +1,80 @@
+#include "base/string_pool.h"
+
+#include <absl/hash/hash.h>
+#include <absl/strings/string_view.h>
+
+#include <utility>
+
+namespace tracelore {
+namespace {
+
+// Debian's Abseil hashes the standard view with the slower std::hash.
+std::uint32_t HashOf(std::string_view text) {
+  return static_cast<std::uint32_t>(absl::Hash<absl::string_view>()({text.data(), text.size()}));
+}
+
+}  // namespace
+
+StringPool::StringPool(const StringPool& other)
+    : blocks_(other.blocks_), slots_(other.slots_), size_(other.size_) {
+  if (!blocks_.empty()) blocks_.back().reserve(kBlock);
+}
+
+StringPool& StringPool::operator=(StringPool&& other) noexcept {
+  blocks_ = std::exchange(other.blocks_, {});
+  slots_ = std::exchange(other.slots_, {});
+  size_ = std::exchange(other.size_, 0);
+  return *this;
+}
+
+std::size_t StringPool::Place(std::string_view text, std::uint32_t hash) const {
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t place = hash & mask;; place = (place + 1) & mask) {
+    const Slot& slot = slots_[place];
+    if (slot.id_plus_one == 0 || (slot.hash == hash && (*this)[slot.id_plus_one - 1] == text))
+      return place;
+  }
+}
+
+void StringPool::Grow() {
+  const std::size_t size = std::max<std::size_t>(16, 2 * slots_.size());
+  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size))) {
+    if (slot.id_plus_one == 0) continue;
+    std::size_t place = slot.hash & (size - 1);
+    while (slots_[place].id_plus_one != 0) place = (place + 1) & (size - 1);
+    slots_[place] = slot;
+  }
+}
+
+std::uint32_t StringPool::Add(std::string_view text) { return Add(text, HashOf(text)); }
+
+std::vector<std::uint32_t> StringPool::AddAll(const StringPool& other) {
+  constexpr std::uint32_t kLookAhead = 8;
+  std::vector<std::uint32_t> hashes(other.size() + 1 + kLookAhead);
+  for (const Slot& slot : other.slots_) hashes[slot.id_plus_one] = slot.hash;
+  std::vector<std::uint32_t> ids(other.size());
+  for (std::uint32_t id = 0; id < other.size(); ++id) {
+    ids[id] = Add(other[id], hashes[id + 1]);
+    __builtin_prefetch(&slots_[hashes[id + 1 + kLookAhead] & (slots_.size() - 1)]);
+  }
+  return ids;
+}
+
+std::uint32_t StringPool::Add(std::string_view text, std::uint32_t hash) {
+  if (2 * std::size_t{size_} >= slots_.size()) Grow();
+  Slot& slot = slots_[Place(text, hash)];
+  if (slot.id_plus_one == 0) {
+    if (size_ % kBlock == 0) blocks_.emplace_back().reserve(kBlock);
+    blocks_.back().emplace_back(text);
+    slot = {hash, ++size_};
+  }
+  return slot.id_plus_one - 1;
+}
+
+std::optional<std::uint32_t> StringPool::Find(std::string_view text) const {
+  if (slots_.empty()) return std::nullopt;
+  const Slot& slot = slots_[Place(text, HashOf(text))];
+  return slot.id_plus_one == 0 ? std::nullopt : std::optional(slot.id_plus_one - 1);
+}
+
+}  // namespace tracelore
