@@ -14,7 +14,7 @@ for purpose in "$@"; do
                     libfmt-dev libmd-dev libmimalloc-dev libpugixml-dev libre2-dev libsimdjson-dev
                     liburiparser-dev libprotozero-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
                     zlib1g-dev) ;;
-    test) wanted+=(curl graphviz libgmock-dev libgtest-dev librapidcheck-dev python3) ;;
+    test) wanted+=(curl graphviz libgmock-dev libgtest-dev librapidcheck-dev python3 zstd) ;;
     lint) wanted+=(clang-format-16 clang-tidy-16 git mypy shellcheck) ;;
     bench) wanted+=(python3 weka) ;;
     *) echo "$0: '$purpose' is not one of build, test, lint, bench" >&2; exit 2 ;;

@@ -101,3 +101,14 @@ def notes_har(seed):
             ("GET", f"/notes/{key}", "", 200, note),
         ]
     return har(*exchanges)
+
+
+def spelled(findings):
+    """Each finding as "a = 1 & b > 2 @ origin", with its conditions in alphabetical order."""
+
+    def spell(finding):
+        parts = [f"{c['attribute']} {c['op']} {c.get('value', '')}" for c in finding["conditions"]]
+        text = " & ".join(sorted(part.strip() for part in parts))
+        return f"{text} @ {finding['origin']}" if finding["origin"] else text
+
+    return [spell(finding) for finding in findings]

@@ -1,7 +1,7 @@
 import gzip
 import subprocess
 
-from support import RECORDING, TRACES, ProgramTest
+from support import RECORDING, TRACES, ProgramTest, spelled
 
 RUNS = "pricing,currency,amount,result\n" + "".join(
     f"{pricing},{currency},{amount},{'fault' if (pricing, currency) == ('2.0', 'JPY') else 'ok'}\n"
@@ -47,6 +47,41 @@ class Localize(ProgramTest):
         self.assertIn("effect", reasons["cart:http.response.status_code"])
         self.assertIn("version", reasons["payment:telemetry.sdk.version"])
 
+    def test_a_finding_says_what_an_engineer_needs(self):
+        report = self.report("localize", TRACES)
+        self.assertEqual(
+            spelled(report["rules"]),
+            [
+                "gateway:app.currency = JPY & payment:service.version = 1.3.0"
+                " & pricing:service.version = 2.0.0 @ payment",
+                "cart:service.version = 3.1.0 & gateway:app.cart.items >= 41 @ cart",
+                "cart:service.version = 2.9.0 & pricing:service.version = 2.1.0-rc.1 @ pricing",
+            ],
+        )
+        yen = report["rules"][0]
+        self.assertEqual((yen["faults"], yen["rate_elsewhere"]), (123, 0))
+        self.assertAlmostEqual(yen["interval"][0], 123 / (123 + 1.96**2), places=4)
+        self.assertAlmostEqual(yen["share"], 123 / 341)
+        self.assertIn("BigInt", yen["message"])
+        self.assertEqual([working["faults"] for working in yen["working"]], [0, 0, 0])
+        self.assertEqual((report["unexplained"], report["suspects"]), (26, []))
+        for threads in (1, 3):
+            self.assertEqual(self.report("localize", TRACES, "--threads", threads), report)
+
+    def test_saves_rules_and_gates(self):
+        name = self.write("runs.csv", RUNS)
+        result = self.run_program("localize", name, "--save", "rules.yaml", "--fail-on-findings")
+        self.assertEqual(result.returncode, 1)
+        saved = (self.folder / "rules.yaml").read_text()
+        self.assertRegex(saved, r"\Aformat: tracelore-rules\nversion: 1\n")
+        self.assertIn('{attribute: pricing, op: "=", value: "2.0"}', saved)
+        self.assert_refused("would overwrite", "localize", name, "--save", name)
+
+    def test_markdown_keeps_values_as_text(self):
+        name = self.write("runs.csv", RUNS.replace("JPY", "<b>*[y](z)"))
+        text = self.output("localize", name, "--format", "markdown")
+        self.assertIn(r"### 1. pricing = 2.0 and currency = \<b\>\*\[y\](z)", text)
+
     def test_reads_gzip_standard_input_and_other_encodings(self):
         expected = [[("currency", "=", "JPY"), ("pricing", "=", "2.0")]]
         for content, options in [
@@ -80,13 +115,14 @@ class Localize(ProgramTest):
             self.assertIn(explanation, self.output("localize", csv))
 
     def test_bad_input_gets_one_line(self):
+        (self.folder / "void").mkdir()
         lines = gzip.decompress(TRACES.read_bytes()).splitlines(keepends=True)
         for message, name in [
             ("gone.csv: cannot be opened", "gone.csv"),
-            ("Is a directory", "."),
+            ("this folder holds no traces", "void"),
             ("empty.csv: it is empty", self.write("empty.csv", "")),
             (r"cut.gz: byte \d+: .*cut off", self.write("cut.gz", TRACES.read_bytes()[:99_999])),
-            ("cut.jsonl:2: .*cut off", self.write("cut.jsonl", lines[0] + lines[1][:500])),
+            ("cut.jsonl:1: .*cut off", self.write("cut.jsonl", lines[1][:500])),
             ("wide.csv:1: not UTF-8", self.write("wide.csv", RUNS.encode("utf-16"))),
             ("recorded HTTP traffic", RECORDING),
         ]:

@@ -51,7 +51,7 @@ void EmitString(const std::string& text, YAML::Emitter& out) {
   }
   const bool misread_if_plain = !FromPlainScalar(text).is_string() || Trim(text) != text ||
                                 text.starts_with("---") || text.starts_with("...") ||
-                                text.starts_with('?') || text.ends_with(':') ||
+                                text.starts_with('?') || text.ends_with(':') || text == "=" ||
                                 Printable(text) != text;
   if (misread_if_plain) out << YAML::DoubleQuoted;
   out << text;

@@ -29,9 +29,15 @@ std::string Csv(const std::string& header, int rows, const std::function<std::st
   return csv;
 }
 
-Diagnosis Diagnosed(const std::string& csv, const LocalizeOptions& options = {}) {
-  return Diagnose(Prepared(csv, options).value(), *MakeLearner(options).value());
-}
+// What both methods must do.
+class Method : public testing::TestWithParam<std::string> {
+ protected:
+  static Diagnosis Diagnosed(const std::string& csv, LocalizeOptions options = {}) {
+    options.method = GetParam();
+    return Diagnose(Prepared(csv, options).value(), options).value();
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Each, Method, testing::ValuesIn(MethodNames()));
 
 std::vector<std::string> Rules(const Diagnosis& diagnosis) {
   std::vector<Rule> rules;
@@ -117,7 +123,7 @@ TEST(Prepare, SetsAsideWhatCannotBeACause) {
   EXPECT_NE(Prepared(csv, {.keep = {"latency_ms"}})->table.Find("latency_ms"), nullptr);
 }
 
-TEST(Diagnose, UsesThePartsOfADomain) {
+TEST_P(Method, UsesThePartsOfADomain) {
   const std::string csv = Csv("amount,result", 90, [](int i) {
     return fmt::format("{},{}", i % 9 - 3, Result(i % 9 == 3));
   });
@@ -126,7 +132,7 @@ TEST(Diagnose, UsesThePartsOfADomain) {
               ElementsAre("amount = 0 to below 1"));
 }
 
-TEST(Diagnose, MergesLetterCaseUnlessItIsTheCause) {
+TEST_P(Method, MergesLetterCaseUnlessItIsTheCause) {
   const auto diagnose = [](int failing_spellings) {
     return Rules(Diagnosed(Csv("currency,result", 200, [&](int i) {
       const std::array names = {"jpy", "JPY", "JPY", "EUR", "USD"};
@@ -137,7 +143,7 @@ TEST(Diagnose, MergesLetterCaseUnlessItIsTheCause) {
   EXPECT_THAT(diagnose(1), ElementsAre("currency = jpy"));
 }
 
-TEST(Diagnose, PrefersVersionsToTheirStandInsAndSymptoms) {
+TEST_P(Method, PrefersVersionsToTheirStandInsAndSymptoms) {
   const Diagnosis diagnosis = Diagnosed(
       Csv("s:host.name,s:mode,s:service.version,t:service.version,result", 600, [](int i) {
         const bool fails = i % 3 == 0 && i % 5 == 0;
@@ -148,17 +154,17 @@ TEST(Diagnose, PrefersVersionsToTheirStandInsAndSymptoms) {
   EXPECT_THAT(Reasons(diagnosis.traces), ElementsAre(HasSubstr("s:mode: a symptom")));
 }
 
-TEST(Diagnose, BlamesAHostWhenNoVersionExplainsTheFaults) {
+TEST_P(Method, BlamesAHostWhenNoVersionExplainsTheFaults) {
   const Diagnosis diagnosis = Diagnosed(Csv("s:host.name,s:service.version,result", 350, [](int i) {
     return fmt::format("h{},{},{}", i % 7, i % 5, Result(i % 7 == 2));
   }));
   EXPECT_THAT(Rules(diagnosis), ElementsAre("s:host.name = h2"));
-  EXPECT_EQ(diagnosis.findings[0].traces, 50);
-  EXPECT_EQ(diagnosis.findings[0].rate_elsewhere, 0);
-  EXPECT_EQ(diagnosis.confusion.F1(), 1);
+  EXPECT_EQ(diagnosis.findings[0].inside.traces, 50);
+  EXPECT_EQ(diagnosis.findings[0].outside.rate(), 0);
+  EXPECT_EQ(diagnosis.confusion().F1(), 1);
 }
 
-TEST(Diagnose, CallsThinEvidenceASuspect) {
+TEST_P(Method, CallsThinEvidenceASuspect) {
   const Diagnosis diagnosis =
       Diagnosed("a,result\nx,ok\nx,ok\nx,ok\nx,ok\ny,fault\ny,fault\ny,fault\n");
   EXPECT_THAT(diagnosis.findings, IsEmpty());

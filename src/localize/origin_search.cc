@@ -4,10 +4,12 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <map>
 #include <set>
 
 #include "base/text.h"
+#include "learn/statistics.h"
 #include "localize/prepare/attribute_names.h"
 
 namespace tracelore {
@@ -18,6 +20,9 @@ using Rules = std::vector<FoundRule>;
 constexpr double kAlpha = 0.01;
 constexpr double kDeadly = 0.95;
 constexpr std::size_t kRulesPerReport = 5;
+constexpr std::size_t kMaxSymptomsAtOnce = 5;
+// Nats, for the number of attributes and rules that are tried.
+constexpr double kAbsenceMargin = 6;
 constexpr double kTelling = 0.2;
 constexpr std::size_t kMaxSymptomTrials = 8;
 
@@ -27,7 +32,8 @@ class OriginSearch {
       : traces_(traces), options_(options), is_ordered_(IsInOrderOfTime(traces)) {}
 
   std::vector<Rules> Run() {
-    for (const Origin& origin : traces_.origins) found_.push_back(Search(origin, ""));
+    for (const Origin& origin : traces_.origins) found_.push_back(Search(origin));
+    if (ConfirmAbsences()) SearchAgain();
     const auto& columns = traces_.table.columns();
     if (!traces_.source.from_spans() &&
         std::ranges::count(columns, Column::Role::kVersion, &Column::role) == 0)
@@ -38,7 +44,11 @@ class OriginSearch {
           lone, [&](const auto& entry) { return !tried.contains(entry.first); });
       if (next == lone.end()) break;
       tried.insert(next->first);
-      if (IsSymptom(next->first, next->second)) Remove(next->first);
+      const std::vector<std::string> symptoms = Symptoms(next->first, next->second);
+      for (const Column& column : traces_.table.TakeColumns(symptoms))
+        traces_.set_aside.push_back(
+            {column.name(), "a symptom of faults that other attributes explain"});
+      if (!symptoms.empty()) SearchAgain();
     }
     return found_;
   }
@@ -47,13 +57,13 @@ class OriginSearch {
   // For each origin, the faults that one attribute marks.
   using Marks = std::map<std::size_t, RowSet>;
 
-  Rules Search(const Origin& origin, const std::string& left_out) const {
+  Rules Search(const Origin& origin, const std::vector<std::string>& left_out = {}) const {
     const Table& table = traces_.table;
     const auto faults = static_cast<double>(origin.faults.Count());
     if (Weight(origin.faults, table) < 2) return {};
     std::vector<const Column*> columns;
     for (const Column& column : table.columns()) {
-      if (column.name() != left_out) columns.push_back(&column);
+      if (std::ranges::count(left_out, column.name()) == 0) columns.push_back(&column);
     }
     const std::string stage =
         "searching for rules" + (origin.service.empty() ? "" : " in " + origin.service);
@@ -76,21 +86,63 @@ class OriginSearch {
     return traces_.table.Find(condition.attribute)->role() == Column::Role::kVersion;
   }
 
-  // The attributes that alone all but equal failure.
+  void SearchAgain() {
+    for (std::size_t i = 0; i < found_.size(); ++i) found_[i] = Search(traces_.origins[i]);
+  }
+
+  // An attribute that is recorded late is missing from successes at the same rate inside a rule as
+  // outside. If those inside seldom lack it, lacking it is what makes the others fail.
+  bool ConfirmsAbsence(const Column& column, const RowSet& doubtful, const Origin& origin,
+                       const Rule& rule) const {
+    const RowSet cover = Cover(rule, traces_.table);
+    if (10 * (cover & origin.faults).CountShared(doubtful) < 9 * cover.CountShared(origin.faults))
+      return false;
+    const RowSet successes = origin.at_risk - origin.faults;
+    const RowSet lacking = Cover(Condition{column.name(), Op::kAbsent}, traces_.table) & successes;
+    const auto count = [](const RowSet& rows) { return static_cast<double>(rows.Count()); };
+    const RowSet outside = successes - cover;
+    return LogFisherTail(count(lacking - cover), count(outside), count(lacking), count(successes)) <
+           std::log(kAlpha) - kAbsenceMargin;
+  }
+
+  bool ConfirmAbsences() {
+    bool confirmed = false;
+    for (const auto& [name, doubtful] : traces_.doubtful_absences) {
+      const std::optional<std::size_t> index = traces_.table.IndexOf(name);
+      if (!index || traces_.table.column(*index).role() != Column::Role::kInput) continue;
+      Column& column = traces_.table.column(*index);
+      for (std::size_t i = 0; i < found_.size(); ++i) {
+        const auto confirms = [&, &rows = doubtful](const FoundRule& found) {
+          return found.standing == FoundRule::Standing::kHeadline && found.rule.rate < kDeadly &&
+                 ConfirmsAbsence(column, rows, traces_.origins[i], found.rule);
+        };
+        if (std::ranges::none_of(found_[i], confirms)) continue;
+        (doubtful & traces_.origins[i].faults).ForEach([&](RowId row) {
+          column.Set(row, kAbsent);
+        });
+        confirmed = true;
+      }
+    }
+    return confirmed;
+  }
+
+  // Whether one attribute alone all but equals failure.
+  bool IsLoneInput(const FoundRule& found) const {
+    const std::vector<Condition>& conditions = found.rule.conditions;
+    return !conditions.empty() && found.standing != FoundRule::Standing::kSuspect &&
+           found.rule.rate >= kDeadly && conditions.back().attribute == conditions[0].attribute &&
+           !IsVersion(conditions[0]) && !MatchesAny(conditions[0].attribute, traces_.kept);
+  }
+
   std::map<std::string, Marks> LoneInputs() const {
     std::map<std::string, Marks> lone;
     for (std::size_t i = 0; i < found_.size(); ++i) {
       for (const FoundRule& found : found_[i]) {
-        const std::vector<Condition>& conditions = found.rule.conditions;
-        if (conditions.empty() || found.standing == FoundRule::Standing::kSuspect ||
-            found.rule.rate < kDeadly)
-          continue;
-        const std::string& name = conditions[0].attribute;
-        if (conditions.back().attribute != name || IsVersion(conditions[0]) ||
-            MatchesAny(name, traces_.kept))
-          continue;
-        lone[name].try_emplace(i, traces_.table.row_count()).first->second |=
-            Cover(found.rule, traces_.table) & traces_.origins[i].faults;
+        if (!IsLoneInput(found)) continue;
+        RowSet& marked = lone[found.rule.conditions[0].attribute]
+                             .try_emplace(i, traces_.table.row_count())
+                             .first->second;
+        marked |= Cover(found.rule, traces_.table) & traces_.origins[i].faults;
       }
     }
     return lone;
@@ -120,23 +172,29 @@ class OriginSearch {
     return rows;
   }
 
-  bool IsSymptom(const std::string& attribute, const Marks& marks) const {
+  // The attribute, and any that would take its place, if they only follow from failure.
+  std::vector<std::string> Symptoms(const std::string& attribute, const Marks& marks) const {
     const auto marks_nearly_all = [&](const auto& mark) {
       return 10 * mark.second.Count() >= 9 * traces_.origins[mark.first].faults.Count();
     };
-    if (std::ranges::count_if(marks, marks_nearly_all) > 1) return true;
-    return std::ranges::any_of(marks, [&](const auto& mark) {
-      const auto& [origin, faults] = mark;
-      const RowSet newly = Explained(Search(traces_.origins[origin], attribute), attribute) -
-                           Explained(found_[origin], attribute);
-      return 2 * faults.CountShared(newly) >= faults.Count();
-    });
-  }
-
-  void Remove(const std::string& attribute) {
-    traces_.table.TakeColumns({attribute});
-    traces_.set_aside.push_back({attribute, "a symptom of faults that other attributes explain"});
-    for (std::size_t i = 0; i < found_.size(); ++i) found_[i] = Search(traces_.origins[i], "");
+    if (std::ranges::count_if(marks, marks_nearly_all) > 1) return {attribute};
+    for (const auto& [origin, faults] : marks) {
+      const auto has_most = [&, &marked = faults](const RowSet& rows) {
+        return 2 * marked.CountShared(rows) >= marked.Count();
+      };
+      const RowSet known = Explained(found_[origin], attribute);
+      for (std::vector<std::string> left_out = {attribute};
+           left_out.size() <= kMaxSymptomsAtOnce;) {
+        const Rules rules = Search(traces_.origins[origin], left_out);
+        const auto successor = std::ranges::find_if(rules, [&](const FoundRule& found) {
+          return IsLoneInput(found) && has_most(Cover(found.rule, traces_.table));
+        });
+        if (has_most(Explained(rules, attribute) - known)) return left_out;
+        if (successor == rules.end()) break;
+        left_out.push_back(successor->rule.conditions[0].attribute);
+      }
+    }
+    return {};
   }
 
   PreparedTraces& traces_;

@@ -17,6 +17,8 @@ using Standing = FoundRule::Standing;
 
 constexpr double kOutageRate = 0.5;
 constexpr double kLeastUnorderedOutage = 20;
+constexpr std::size_t kLatestSuccesses = 200;
+constexpr double kTellingLift = 1.5;
 
 bool IsTimed(const FoundRule& found) {
   return found.standing != Standing::kSuspect &&
@@ -119,16 +121,26 @@ class Interpreter {
   std::vector<RowSet> covers_;
 };
 
-// With all faults last and no times, the file is sorted by outcome or ends in an outage. Sorting
-// cannot explain why no rule does.
+// With all faults last and no times, the file is sorted by outcome or ends in an outage. It is an
+// outage if no rule tells the faults from the successes just before them.
 void SuspectFinalOutage(Diagnosis& diagnosis) {
   PreparedTraces& traces = diagnosis.traces;
   const std::size_t rows = traces.table.row_count();
+  const std::size_t successes = rows - traces.faults.Count();
   if (IsInOrderOfTime(traces) || traces.weights_are_counts || traces.faults.Has(0) ||
-      diagnosis.has_findings() || traces.fault_count() < kLeastUnorderedOutage)
+      traces.fault_count() < kLeastUnorderedOutage)
     return;
-  const Rule rule{.lifetime = {traces.table.sequence(rows - traces.faults.Count())},
-                  .id = NewRuleId({})};
+  RowSet latest = RowSet::Full(rows);
+  latest.KeepBetween(successes - std::min(successes, kLatestSuccesses), successes);
+  const auto tells = [&](const Finding& finding) {
+    const auto matching =
+        static_cast<double>(Cover(finding.rule, traces.table).CountShared(latest));
+    return finding.share > kTellingLift * matching / static_cast<double>(latest.Count());
+  };
+  if (std::ranges::any_of(diagnosis.findings, tells)) return;
+  diagnosis.findings.clear();
+  diagnosis.outages.clear();
+  const Rule rule{.lifetime = {traces.table.sequence(successes)}, .id = NewRuleId({})};
   Finding& outage = diagnosis.outages.emplace_back(*Substantiate(rule, traces.faults, traces));
   outage.kind = Kind::kOutage;
   outage.before = RateAmong(RowSet::Full(rows) - traces.faults, traces);

@@ -4,6 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "base/text.h"
+#include "traces/facts.h"
 
 namespace tracelore {
 namespace {
@@ -19,7 +20,9 @@ StatusOr<TraceData> Read(const std::vector<std::string>& files) {
     Input input = Input::FromText("f", text);
     RETURN_IF_ERROR(reader.Read(input));
   }
-  return reader.Finish();
+  ASSIGN_OR_RETURN(TraceData data, reader.Finish());
+  if (data.from_spans()) RETURN_IF_ERROR(ExtractFacts({}, data));
+  return data;
 }
 
 std::vector<std::string> Cells(const Table& table, RowId row) {
@@ -78,6 +81,17 @@ TEST(Csv, NamesTheLineOfAFlaw) {
   EXPECT_THAT(Error("a,result\n1,ok\n\"2,ok\n3,ok\n"), HasSubstr("f:3: a quote is never closed"));
   EXPECT_THAT(Error("a,result\ncaf\xe9,ok\n"), HasSubstr("f:2: not UTF-8"));
   EXPECT_THAT(Error("a,result\n"), HasSubstr("holds no traces"));
+}
+
+// A blank last line keeps a file off the fast path.
+RC_GTEST_PROP(Csv, TheFastPathAgreesWithTheParser, ()) {
+  const auto cell = rc::gen::element<std::string>("", "?", "a", " a ", "\"a\"", "\"\"", "1234567",
+                                                  "12345678", "a long value", "é");
+  const std::string end = *rc::gen::element<std::string>("\n", "\r\n");
+  std::string text = "first,second,result" + end;
+  for (int rows = *rc::gen::inRange(1, 9); rows > 0; --rows)
+    text += *cell + "," + *cell + ",ok" + end;
+  RC_ASSERT(Rows({text}) == Rows({text + end}));
 }
 
 constexpr const char* kArffHeader =
@@ -147,7 +161,10 @@ TEST(Otlp, ATraceWithoutItsRootHasNoOutcome) {
 RC_GTEST_PROP(Otlp, NeverAcceptsACutOffDocument, ()) {
   const std::string document = *rc::gen::element(Callee(), ReplaceAll(Callee(), ",", ",\n"));
   const auto kept = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(1, document.size()));
-  RC_ASSERT(tracelore::Contains(Error(Root() + "\n" + document.substr(0, kept)), "cut off"));
+  const TraceData data = Read({Root() + "\n" + document.substr(0, kept)}).value();
+  RC_ASSERT(data.span_count == 2U);
+  RC_ASSERT(data.skipped.reasons().at("a line of JSON that is broken or cut off").places.front() ==
+            "f:2");
 }
 
 TEST(TraceReader, RefusesOtherKindsOfFile) {

@@ -25,7 +25,7 @@ bool OftenIn(const RowSet& rows, const RowSet& set) {
 
 class Interpreter {
  public:
-  Interpreter(const std::vector<FailurePath>& paths, const PreparedTraces& traces)
+  Interpreter(const std::vector<FailurePath>& paths, PreparedTraces& traces)
       : paths_(paths),
         traces_(traces),
         successes_(RowSet::Full(traces.table.row_count()) - traces.faults) {}
@@ -39,6 +39,7 @@ class Interpreter {
     const bool is_often_optional = OftenIn(successes_ & ran, lacking);
 
     RowSet absent = lacking & successes_;
+    RowSet doubtful(column.size());
     std::set<std::string> recording_stages;
     for (const FailurePath& path : paths_) {
       if (std::ranges::any_of(path.rows, [&](RowId row) { return column[row] >= kFirstValue; }))
@@ -49,13 +50,15 @@ class Interpreter {
       const bool could_have =
           is_presence ? !path.services.empty() && !Below(path.origin()).contains(service)
                       : !(is_origin && path.ends_in_silence);
-      if (!could_have || !(is_origin || path.services.empty() ? is_often_optional : is_optional) ||
-          !recording_stages.contains(Stage(path, service, is_presence)))
+      if (!could_have || !(is_origin || path.services.empty() ? is_often_optional : is_optional))
         continue;
-      for (const RowId row : path.rows) {
-        if (lacking.Has(row)) absent.Add(row);
-      }
+      RowSet& marked =
+          recording_stages.contains(Stage(path, service, is_presence)) ? absent : doubtful;
+      for (const RowId row : path.rows) marked.Add(row);
     }
+    absent &= lacking;
+    doubtful &= lacking;
+    if (!doubtful.empty()) traces_.doubtful_absences.emplace(column.name(), std::move(doubtful));
     const bool is_call = KeyOf(column.name()).starts_with("call.");
     if (!is_presence && !is_call && !is_often_optional && OftenIn(traces_.faults & ran, lacking))
       column.set_role(Column::Role::kStandIn);
@@ -87,7 +90,7 @@ class Interpreter {
   }
 
   const std::vector<FailurePath>& paths_;
-  const PreparedTraces& traces_;
+  PreparedTraces& traces_;
   RowSet successes_;
   std::map<std::string, std::set<std::string>> below_;
 };
