@@ -25,6 +25,13 @@ add_layer(standin USES virtualize)
 add_layer(report USES localize virtualize)
 add_layer(workflows USES net report standin)
 
+# These loop over every cell, and gain from the vectoriser and unrolling.
+if(NOT TRACELORE_SANITIZE)
+  set_source_files_properties(src/learn/column.cc src/learn/search/feature.cc
+    src/localize/prepare/repeats.cc src/traces/formats/csv_plain_rows.cc
+    PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cc)
 add_executable(tracelore ${cli_sources})
 target_link_libraries(tracelore PRIVATE workflows CLI11::CLI11)

@@ -45,7 +45,7 @@ class Misleading(ProgramTest):
                 version = {"version": "v9"} if number > 16_500 and rng.random() < 0.5 else {}
                 yield judged(row | version, number >= 17_000 or rng.random() < background)
 
-        for seed, background in zip(SEEDS, (0.01, 0.001, 0)):
+        for seed, background in zip(SEEDS, (0.01, 0.001, 0), strict=True):
             report = self.localize(rows(seed, background))
             (outage,) = report["outages"]
             self.assertEqual((report["rules"], outage["kind"]), ([], "outage"))

@@ -7,6 +7,11 @@
 
 namespace tracelore {
 
+const simdjson::dom::element JsonView::kNull = [] {
+  static simdjson::dom::parser parser;
+  return parser.parse(std::string("null")).value_unsafe();
+}();
+
 bool JsonView::SameName(std::string_view written, std::string_view name) {
   for (const char c : written) {
     if (c == '_' || c == '-' || c == ' ') continue;
@@ -18,7 +23,7 @@ bool JsonView::SameName(std::string_view written, std::string_view name) {
 
 JsonView JsonView::operator[](std::string_view name) const {
   simdjson::dom::object object;
-  if (!element_ || element_->get(object) != simdjson::SUCCESS) return {};
+  if (element_.get(object) != simdjson::SUCCESS) return {};
   for (const auto& [key, value] : object) {
     if (key == name) return JsonView(value);
   }
@@ -36,28 +41,28 @@ std::vector<JsonView> JsonView::items() const {
 }
 
 std::string JsonView::text() const {
-  if (!element_ || element_->is_null()) return "";
+  if (element_.is_null()) return "";
   std::string_view content;
-  if (element_->get(content) == simdjson::SUCCESS) return std::string(content);
-  if (element_->is_int64()) return std::to_string(element_->get_int64().value_unsafe());
-  if (element_->type() == simdjson::dom::element_type::DOUBLE) {
-    return FormatNumber(element_->get_double().value_unsafe());
+  if (element_.get(content) == simdjson::SUCCESS) return std::string(content);
+  if (element_.is_int64()) return std::to_string(element_.get_int64().value_unsafe());
+  if (element_.type() == simdjson::dom::element_type::DOUBLE) {
+    return FormatNumber(element_.get_double().value_unsafe());
   }
-  return simdjson::minify(*element_);
+  return simdjson::minify(element_);
 }
 
 std::string_view JsonView::Spell(std::string& scratch) const {
   if (!exists()) return "";
-  if (!element_->is_int64()) return scratch = text();
+  if (!element_.is_int64()) return scratch = text();
   constexpr std::size_t kMaxDigits = 20;
   if (scratch.size() < kMaxDigits) scratch.resize(kMaxDigits);
   return {scratch.data(), std::to_chars(scratch.data(), scratch.data() + kMaxDigits,
-                                        element_->get_int64().value_unsafe())
+                                        element_.get_int64().value_unsafe())
                               .ptr};
 }
 
 std::optional<std::int64_t> JsonView::integer() const {
-  if (element_ && element_->is_int64()) return element_->get_int64().value_unsafe();
+  if (element_.is_int64()) return element_.get_int64().value_unsafe();
   std::string scratch;
   return ParseInteger(Trim(text(scratch)));
 }

@@ -17,9 +17,9 @@ class JsonView {
   JsonView() = default;
   explicit JsonView(simdjson::dom::element element) : element_(element) {}
 
-  bool exists() const { return element_ && !element_->is_null(); }
-  bool is_array() const { return element_ && element_->is_array(); }
-  bool is_object() const { return element_ && element_->is_object(); }
+  bool exists() const { return !element_.is_null(); }
+  bool is_array() const { return element_.is_array(); }
+  bool is_object() const { return element_.is_object(); }
 
   // Names match whatever their case, underscores, hyphens and spaces: "traceId" finds "trace_id".
   static bool SameName(std::string_view written, std::string_view name);
@@ -29,15 +29,15 @@ class JsonView {
 
   // These allocate nothing, and do nothing on another kind of value.
   template <typename Visit>
-  void ForEachItem(Visit visit) const {
+  [[gnu::always_inline]] void ForEachItem(Visit visit) const {
     if (!is_array()) return;
-    const simdjson::dom::array array = element_->get_array().value_unsafe();
+    const simdjson::dom::array array = element_.get_array().value_unsafe();
     for (const simdjson::dom::element item : array) visit(JsonView(item));
   }
   template <typename Visit>
-  void ForEachMember(Visit visit) const {
+  [[gnu::always_inline]] void ForEachMember(Visit visit) const {
     if (!is_object()) return;
-    const simdjson::dom::object object = element_->get_object().value_unsafe();
+    const simdjson::dom::object object = element_.get_object().value_unsafe();
     for (const auto& [name, value] : object) visit(name, JsonView(value));
   }
 
@@ -45,7 +45,7 @@ class JsonView {
   std::string text() const;
   // The same without a copy: the result is in the document, or else in `scratch`.
   std::string_view text(std::string& scratch) const {
-    if (element_ && element_->is_string()) return element_->get_string().value_unsafe();
+    if (element_.is_string()) return element_.get_string().value_unsafe();
     return Spell(scratch);
   }
   // From a number, or a string that holds one.
@@ -54,7 +54,10 @@ class JsonView {
  private:
   std::string_view Spell(std::string& scratch) const;
 
-  std::optional<simdjson::dom::element> element_;
+  // What does not exist is a null, so that a view fits in two registers.
+  static const simdjson::dom::element kNull;
+
+  simdjson::dom::element element_ = kNull;
 };
 
 }  // namespace tracelore

@@ -51,6 +51,8 @@ class Cells {
         auto* to = numbers.data() + start;
         const auto* codes = from.data();
         const std::uint32_t* table = recoded.data();
+
+#pragma GCC unroll 4
         for (const auto index : indexes) *to++ = table[codes[index]];
       });
     });

@@ -60,8 +60,10 @@ class Column {
   void Append(Code code) { cells_.Append(code); }
   // Each must be below code_count().
   void Append(std::span<const Code> codes) {
-    cells_.Edit(code_count() - 1,
-                [&](auto& cells) { cells.insert(cells.end(), codes.begin(), codes.end()); });
+    cells_.Edit(code_count() - 1, [&](auto& cells) {
+      cells.resize(cells.size() + codes.size());
+      std::ranges::copy(codes, cells.data() + cells.size() - codes.size());
+    });
   }
   void Resize(std::size_t rows, Code filler) { cells_.Resize(rows, filler); }
   const Cells& cells() const { return cells_; }

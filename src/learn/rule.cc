@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "learn/range_filter.h"
 
 namespace tracelore {
 namespace {
@@ -75,14 +76,18 @@ RowSet Cover(const Condition& condition, const Table& table) {
   for (Code code = 0; code < accepted.size(); ++code) {
     accepted[code] = static_cast<char>(condition.Accepts(*column, code));
   }
-  column->cells().Visit([&](const auto& codes) {
-    for (std::size_t first = 0; first < codes.size(); first += 64) {
-      std::uint64_t word = 0;
-      for (std::size_t row = std::min(first + 64, codes.size()); row-- > first;)
-        word = word << 1 | static_cast<std::uint64_t>(accepted[codes[row]] != 0);
-      rows.words()[first / 64] = word;
-    }
-  });
+  const auto first = std::ranges::find(accepted, 1);
+  const auto end = std::find(first, accepted.end(), 0);
+  if (first != end && std::find(end, accepted.end(), 1) == accepted.end()) {
+    rows = RowSet::Full(table.row_count());
+    KeepInRange(column->cells(), first - accepted.begin(), end - accepted.begin() - 1, rows);
+  } else {
+    column->cells().Visit([&](const auto& codes) {
+      for (std::size_t row = 0; row < codes.size(); ++row)
+        rows.words()[row / 64] |= static_cast<std::uint64_t>(accepted[codes[row]] != 0)
+                                  << (row % 64);
+    });
+  }
   for (const auto& [row, code] : column->extras()) {
     if (accepted[code] != 0) rows.Add(row);
   }

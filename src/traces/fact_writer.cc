@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/limits.h"
+#include "base/mix.h"
 
 namespace tracelore {
 namespace {
@@ -48,9 +49,9 @@ void FactWriter::Put(Slot& slot, TextId value) {
     if (column[row_] == kAbsent) column.Set(row_, kUnknown);
     return;
   }
-  if (value != slot.last_value)
-    std::tie(slot.last_value, slot.last_code) = std::pair(value, column.Encode(store_.text(value)));
-  column.AddValue(row_, slot.last_code);
+  auto& [known, code] = slot.recent[Mix(value) % slot.recent.size()];
+  if (std::exchange(known, value) != value) code = column.Encode(store_.text(value));
+  column.AddValue(row_, code);
 }
 
 void FactWriter::AddSpan(const CallTree::Node& node, bool has_traced_callee, bool is_on_path) {

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -31,8 +32,8 @@ class FactWriter {
     bool is_output = false;
     bool is_address = false;
     bool was_left_out = false;
-    TextId last_value = 0;
-    Code last_code = kUnknown;
+    // Most columns repeat a few values, whose codes are kept here.
+    std::array<std::pair<TextId, Code>, 8> recent{};
   };
 
   Slot& SlotOf(TextId service, KeyId key, bool is_call);

@@ -2,6 +2,8 @@
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
+#include <algorithm>
+#include <cstring>
 
 #include "base/text.h"
 #include "traces/json_fields.h"
@@ -11,6 +13,21 @@ namespace {
 
 constexpr std::size_t kMaxTextBytes = 256;
 constexpr std::size_t kBlockAttributes = 1 << 16;
+
+// A weak hash, of the length and the last bytes.
+std::uint64_t Glance(std::string_view text) {
+  std::uint64_t tail = 0;
+  if (text.size() >= sizeof tail) {
+    std::memcpy(&tail, &text[text.size() - sizeof tail], sizeof tail);
+  } else {
+    for (const char c : text) tail = tail << 8 | static_cast<unsigned char>(c);
+  }
+  return (tail ^ tail >> 29) + text.size();
+}
+
+bool Same(const char* stored, std::string_view text) {
+  return std::string_view(stored, text.size()) == text;
+}
 
 // Some systems write a 64-bit id with leading zeros, and others without.
 std::string_view Unpadded(std::string_view id) {
@@ -35,16 +52,28 @@ KeyId SpanStore::InternKey(std::string_view key) {
 }
 
 void SpanStore::AddPlain(KeyId key, std::string_view value) {
-  KeyNote& note = notes_[key];
-  if (texts_[note.last_value] != value) note.last_value = Intern(value);
-  if (note.last_value != 0) pending_.push_back({note.current, note.last_value});
+  if (!value.empty()) pending_.push_back({notes_[key].current, Intern(value)});
 }
 
 void SpanStore::AddAttribute(std::string_view key, std::string_view value) {
-  const bool was_guessed = !notes_.empty() && keys_[notes_[last_key_].follower] == key;
-  const KeyId id = was_guessed ? notes_[last_key_].follower : InternKey(key);
-  notes_[std::exchange(last_key_, id)].follower = id;
+  if (value.empty()) return;
+  if (remembered_.empty()) remembered_.resize(1 << kRememberedBits);
+  Remembered& known = remembered_[(Glance(key) * 31 + Glance(value)) * 0x9E3779B97F4A7C15U >>
+                                  (64 - kRememberedBits)];
+  if (known.key_size == key.size() && known.value_size == value.size() &&
+      Same(known.text.data(), key) && Same(&known.text.at(key.size()), value))
+    return pending_.push_back(known.attribute);
 
+  const std::size_t before = pending_.size();
+  AddNew(key, value);
+  if (pending_.size() != before + 1 || key.size() + value.size() > known.text.size()) return;
+  known = {pending_.back(), static_cast<std::uint8_t>(key.size()),
+           static_cast<std::uint8_t>(value.size())};
+  std::ranges::copy(value, std::ranges::copy(key, known.text.begin()).out);
+}
+
+void SpanStore::AddNew(std::string_view key, std::string_view value) {
+  const KeyId id = InternKey(key);
   if (role(id) == KeyRole::kTarget) {
     const std::size_t mark = value.find('?');
     if (mark != std::string_view::npos) AddPlain(InternKey("url.query"), value.substr(mark + 1));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <optional>
@@ -46,22 +47,27 @@ class SpanStore {
   static constexpr std::string_view kUnknownService = "unknown_service";
 
  private:
-  // Spans of one kind repeat their keys in order, and many values, so both are guessed before they
-  // are looked up.
   struct KeyNote {
     KeyId current = 0;
     KeyRole role = KeyRole::kOther;
-    KeyId follower = 0;
-    TextId last_value = 0;
   };
+  // Spans repeat a few pairs of key and value. One that is remembered costs a line of the cache.
+  struct alignas(64) Remembered {
+    Attribute attribute;
+    std::uint8_t key_size = 0;
+    std::uint8_t value_size = 0;
+    std::array<char, 118> text;
+  };
+  static constexpr int kRememberedBits = 12;
 
+  void AddNew(std::string_view key, std::string_view value);
   KeyId InternKey(std::string_view key);
   void AddPlain(KeyId key, std::string_view value);
 
   StringPool texts_;
   StringPool keys_;
   std::vector<KeyNote> notes_;
-  KeyId last_key_ = 0;
+  std::vector<Remembered> remembered_;
   std::vector<Attribute> pending_;
   std::vector<std::vector<Attribute>> attribute_blocks_;  // Each stays within its capacity.
 

@@ -124,7 +124,7 @@ Pattern WithBestPeriod(const Index& index, Pattern pattern, const Rows& universe
                        const Frame& frame) {
   pattern.period = {};
   if (!index.is_ordered()) return pattern;
-  Rows rows = Index::Matching(pattern.tests, index.all());
+  Rows rows = index.Matching(pattern.tests);
   pattern.matches = rows.Count().rows();
   rows.faults &= universe.faults;
   rows.successes &= universe.successes;

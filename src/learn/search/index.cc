@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/parallel.h"
-#include "learn/search/range_filter.h"
+#include "learn/range_filter.h"
 
 namespace tracelore::search {
 namespace {
@@ -11,6 +11,7 @@ namespace {
 constexpr double kStandInCost = 6;
 // Ties go to the earlier column, which in traces is further upstream.
 constexpr double kTieBreak = 1e-5;
+constexpr std::size_t kMaxRecentTests = 48;
 constexpr std::size_t kMaxScannedValues = 8;
 
 }  // namespace
@@ -131,6 +132,18 @@ Rows Index::Matching(const std::vector<Test>& tests, Rows among) {
     KeepPassing(test, test.feature->successes, among.successes);
   }
   return among;
+}
+
+Rows Index::Matching(const std::vector<Test>& tests) const {
+  if (recent_.size() > kMaxRecentTests) recent_.clear();
+  Rows rows = all_;
+  for (const Test& test : tests) {
+    const auto [known, is_new] = recent_.try_emplace(test);
+    if (is_new) known->second = Matching({test}, all_);
+    rows.faults &= known->second.faults;
+    rows.successes &= known->second.successes;
+  }
+  return rows;
 }
 
 void Index::KeepWithin(const Period& period, Rows& rows) const {

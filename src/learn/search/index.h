@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "learn/search/pattern.h"
@@ -33,6 +34,8 @@ class Index {
 
   // The rows of `among` that pass the tests, at any time.
   static Rows Matching(const std::vector<Test>& tests, Rows among);
+  // The same among all rows. It remembers recent tests, so only one thread may call it.
+  Rows Matching(const std::vector<Test>& tests) const;
   void KeepWithin(const Period& period, Rows& rows) const;
   Rows Cover(const Pattern& pattern, Rows among) const;
 
@@ -47,6 +50,7 @@ class Index {
   std::vector<std::uint32_t> narrow_counters_;
   std::vector<std::size_t> narrow_offsets_;  // With one more, past the last feature.
   std::vector<std::size_t> narrow_before_;   // Likewise.
+  mutable std::map<Test, Rows> recent_;
   Rows all_;
   Tally total_;
   Tally weights_;

@@ -54,7 +54,7 @@ std::vector<std::uint32_t> SplitGroups(const std::vector<Tally>& parts, std::siz
 }  // namespace
 
 Cause::Cause(const Index& index, Pattern from) : pattern(std::move(from)) {
-  Rows rows = Index::Matching(pattern.tests, index.all());
+  Rows rows = index.Matching(pattern.tests);
   tally = rows.Count();
   pattern.matches = tally.rows();
   if (pattern.period.ends() > 0) {

@@ -158,7 +158,7 @@ double Evidence(const Index& index, const Model& model, std::size_t cause, doubl
 double Lead(const Index& index, const Model& model, std::size_t cause) {
   const Grouping others(index, model.Without(cause).causes);
   const Pattern& own = model.causes[cause].pattern;
-  const Rows matching = Index::Matching(own.tests, index.all());
+  const Rows matching = index.Matching(own.tests);
   double rival = model.score - kMaxLead;
   for (Pattern& pattern : Neighbourhood(index, model, cause).List(6, false)) {
     const Cause neighbour(index, std::move(pattern));

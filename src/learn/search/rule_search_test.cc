@@ -4,7 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "base/parallel.h"
-#include "learn/search/range_filter.h"
+#include "learn/range_filter.h"
 #include "learn/testing.h"
 
 namespace tracelore {
@@ -120,7 +120,7 @@ RC_GTEST_PROP(RangeFilter, AgreesWithItsPlainTwinAndARowScan, ()) {
   for (std::size_t row = 0; row < cells.size(); ++row) {
     if (cells[row] >= low && cells[row] <= high) expected.Add(row);
   }
-  for (const auto keep : {search::KeepInRange, search::KeepInRangePlainly}) {
+  for (const auto keep : {KeepInRange, KeepInRangePlainly}) {
     RowSet rows = RowSet::Full(cells.size());
     keep(cells, low, high, rows);
     RC_ASSERT(rows == expected);

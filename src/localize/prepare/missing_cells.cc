@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "learn/search/range_filter.h"
+#include "learn/range_filter.h"
 #include "localize/prepare/attribute_names.h"
 
 namespace tracelore {
@@ -14,7 +14,7 @@ constexpr std::string_view kPresenceKey = "service.name";
 
 RowSet Holding(const Column& column, Code low, Code high) {
   RowSet rows = RowSet::Full(column.size());
-  search::KeepInRange(column.cells(), low, high, rows);
+  KeepInRange(column.cells(), low, high, rows);
   return rows;
 }
 

@@ -23,7 +23,24 @@ JsonView EitherOf(JsonView parent, std::string_view name, std::string_view other
   return member.exists() ? member : parent[other_name];
 }
 
-// The members of a span, found in one pass.
+constexpr std::array<std::string_view, 12> kNames = {
+    "traceId",         "spanId",     "parentSpanId", "name",   "kind",  "startTimeUnixNano",
+    "endTimeUnixNano", "attributes", "status",       "events", "links", "traceState"};
+
+constexpr std::size_t GuessPlace(std::string_view name) {
+  return (name.size() * 16 + static_cast<unsigned char>(name[1])) % 256;
+}
+
+// Which of the names a member is likely to have, so that one comparison settles it.
+constexpr auto kGuesses = [] {
+  std::array<std::uint8_t, 256> guesses{};
+  guesses.fill(kNames.size());
+  for (std::size_t i = 0; i < kNames.size(); ++i)
+    guesses[GuessPlace(kNames[i])] = static_cast<std::uint8_t>(i);
+  return guesses;
+}();
+
+// The members of a span, in the order of kNames, found in one pass.
 class SpanFields {
  public:
   enum Field : std::uint8_t {
@@ -44,22 +61,21 @@ class SpanFields {
 
   explicit SpanFields(JsonView span) {
     span.ForEachMember([&](std::string_view name, JsonView value) {
-      const auto* known = std::ranges::find(kNames, name);
-      // Other members of the protocol need no second look.
-      if (known == kNames.end() && !name.starts_with("dropped") && name != "flags")
-        known = std::ranges::find_if(
+      const std::uint8_t guess =
+          name.size() < 2 ? std::uint8_t{kCount} : kGuesses[GuessPlace(name)];
+      if (guess != kCount && kNames[guess] == name) {
+        values_[guess] = value;
+      } else if (!name.starts_with("dropped") && name != "flags") {
+        const auto* known = std::ranges::find_if(
             kNames, [&](std::string_view usual) { return JsonView::SameName(name, usual); });
-      if (known != kNames.end()) values_.at(known - kNames.begin()) = value;
+        if (known != kNames.end()) values_[known - kNames.begin()] = value;
+      }
     });
   }
 
   JsonView operator[](Field field) const { return values_.at(field); }
 
  private:
-  static constexpr std::array<std::string_view, kCount> kNames = {
-      "traceId",         "spanId",     "parentSpanId", "name",   "kind",  "startTimeUnixNano",
-      "endTimeUnixNano", "attributes", "status",       "events", "links", "traceState"};
-
   std::array<JsonView, kCount> values_;
 };
 
@@ -94,7 +110,7 @@ class OtlpReader {
     return scratch_ = absl::BytesToHexString(DecodeBase64(id).value_or(""));
   }
 
-  static JsonView Content(JsonView any_value) {
+  [[gnu::always_inline]] static JsonView Content(JsonView any_value) {
     JsonView content = any_value.is_object() ? JsonView() : any_value;
     any_value.ForEachMember([&](std::string_view /*type*/, JsonView alternative) {
       if (!content.exists()) content = alternative;

@@ -1,4 +1,4 @@
-#include "learn/search/range_filter.h"
+#include "learn/range_filter.h"
 
 #include <limits>
 
@@ -6,7 +6,7 @@
 #include <immintrin.h>
 #endif
 
-namespace tracelore::search {
+namespace tracelore {
 namespace {
 
 // In unsigned arithmetic, low <= x <= low + span is x - low <= span.
@@ -101,4 +101,4 @@ void KeepInRangePlainly(const Cells& cells, std::uint32_t low, std::uint32_t hig
   Keep(cells, low, high, rows, true);
 }
 
-}  // namespace tracelore::search
+}  // namespace tracelore

@@ -5,7 +5,7 @@
 #include "learn/cells.h"
 #include "learn/row_set.h"
 
-namespace tracelore::search {
+namespace tracelore {
 
 // Removes the rows whose cell is not between `low` and `high`, inclusive. Uses AVX2 where the
 // processor has it.
@@ -14,4 +14,4 @@ void KeepInRange(const Cells& cells, std::uint32_t low, std::uint32_t high, RowS
 // The same, one cell at a time.
 void KeepInRangePlainly(const Cells& cells, std::uint32_t low, std::uint32_t high, RowSet& rows);
 
-}  // namespace tracelore::search
+}  // namespace tracelore
