@@ -31,8 +31,8 @@ StatusOr<Input> Input::Open(const std::string& path, const std::string& encoding
                     "check the path and its permissions");
   }
   RETURN_IF_ERROR(input.Refill());
-  if (ZstdStream::Starts(input.buffer_))
-    input.zstd_.emplace().Feed(std::exchange(input.buffer_, {}));
+  input.zstd_ = ZstdStream::For(input.buffer_);
+  if (input.zstd_) input.zstd_->Feed(std::exchange(input.buffer_, {}));
   if (!encoding.empty()) RETURN_IF_ERROR(input.ConvertFrom(encoding));
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kByteOrderMark.size()));
   if (start.starts_with(kByteOrderMark)) input.Consume(kByteOrderMark.size());

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <deque>
 #include <map>
 #include <set>
 
@@ -61,9 +62,18 @@ class OriginSearch {
     const Table& table = traces_.table;
     const auto faults = static_cast<double>(origin.faults.Count());
     if (Weight(origin.faults, table) < 2) return {};
+    // Of several requests to the origin, the failing one is set against a random one. All their
+    // values together would only tell how many there were.
+    std::deque<Column> of_one_request;
     std::vector<const Column*> columns;
     for (const Column& column : table.columns()) {
-      if (std::ranges::count(left_out, column.name()) == 0) columns.push_back(&column);
+      if (std::ranges::count(left_out, column.name()) > 0) continue;
+      columns.push_back(&column);
+      if (column.extras().empty() || ServiceOf(column.name()) != origin.service ||
+          !traces_.source.from_spans() || traces_.source.inner_columns.contains(column.name()))
+        continue;
+      of_one_request.emplace_back(column).DropExtras();
+      columns.back() = &of_one_request.back();
     }
     const std::string stage =
         "searching for rules" + (origin.service.empty() ? "" : " in " + origin.service);
@@ -150,7 +160,8 @@ class OriginSearch {
 
   // By rules that name a version, or that are as sharp and lie in other services than the
   // attribute.
-  RowSet Explained(const Rules& rules, const std::string& attribute) const {
+  // With `by_any_pair`, also by any of several conditions.
+  RowSet Explained(const Rules& rules, const std::string& attribute, bool by_any_pair) const {
     const std::string_view service = ServiceOf(attribute);
     const bool is_downstream = std::ranges::any_of(
         traces_.source.calls, [&](const auto& call) { return call.second == service; });
@@ -158,6 +169,7 @@ class OriginSearch {
     for (const FoundRule& found : rules) {
       const std::vector<Condition>& conditions = found.rule.conditions;
       const bool names_version =
+          (by_any_pair && conditions.size() > 1) ||
           std::ranges::any_of(conditions, [&](const Condition& c) { return IsVersion(c); });
       const bool lies_elsewhere = is_downstream && !conditions.empty() &&
                                   std::ranges::none_of(conditions, [&](const Condition& c) {
@@ -172,24 +184,37 @@ class OriginSearch {
     return rows;
   }
 
+  // Whether its name or a failing value says how far a request got.
+  bool ReadsAsProgress(const std::string& attribute, const RowSet& faults) const {
+    const Column& column = *traces_.table.Find(attribute);
+    const Code code = column[faults.ToVector().front()];
+    return code < kFirstValue ||
+           HasWord(KeyOf(attribute),
+                   {"state", "phase", "stage", "step", "completed", "done", "success", "ok"}) ||
+           HasWord(column.text(code), {"aborted", "cancelled", "canceled", "failed", "failure",
+                                       "error", "rejected", "rollback", "incomplete"});
+  }
+
   // The attribute, and any that would take its place, if they only follow from failure.
   std::vector<std::string> Symptoms(const std::string& attribute, const Marks& marks) const {
     const auto marks_nearly_all = [&](const auto& mark) {
       return 10 * mark.second.Count() >= 9 * traces_.origins[mark.first].faults.Count();
     };
-    if (std::ranges::count_if(marks, marks_nearly_all) > 1) return {attribute};
+    // A bad input may fail in several places too, so that alone is not enough.
+    const bool is_everywhere = std::ranges::count_if(marks, marks_nearly_all) > 1;
+    if (is_everywhere && ReadsAsProgress(attribute, marks.begin()->second)) return {attribute};
     for (const auto& [origin, faults] : marks) {
       const auto has_most = [&, &marked = faults](const RowSet& rows) {
         return 2 * marked.CountShared(rows) >= marked.Count();
       };
-      const RowSet known = Explained(found_[origin], attribute);
+      const RowSet known = Explained(found_[origin], attribute, is_everywhere);
       for (std::vector<std::string> left_out = {attribute};
            left_out.size() <= kMaxSymptomsAtOnce;) {
         const Rules rules = Search(traces_.origins[origin], left_out);
         const auto successor = std::ranges::find_if(rules, [&](const FoundRule& found) {
           return IsLoneInput(found) && has_most(Cover(found.rule, traces_.table));
         });
-        if (has_most(Explained(rules, attribute) - known)) return left_out;
+        if (has_most(Explained(rules, attribute, is_everywhere) - known)) return left_out;
         if (successor == rules.end()) break;
         left_out.push_back(successor->rule.conditions[0].attribute);
       }

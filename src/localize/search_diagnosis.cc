@@ -77,6 +77,19 @@ class Interpreter {
     return rows;
   }
 
+  // In a file without times that is sorted by an attribute, each of its values looks new.
+  bool IsArtefactOfSorting(const Rule& rule) const {
+    return !traces_.table.has_times() && !rule.lifetime.first &&
+           std::ranges::any_of(rule.conditions, [&](const Condition& condition) {
+             const Column& column = *traces_.table.Find(condition.attribute);
+             std::size_t runs = 1;
+             for (RowId row = 1; row < column.size(); ++row)
+               runs += column[row] != column[row - 1] ? 1 : 0;
+             return runs == column.code_count() - kFirstValue &&
+                    column.role() != Column::Role::kVersion;
+           });
+  }
+
   // Since the last change before this one.
   FailureRate Before(const Rule& rule) const {
     Lifetime earlier{.last = *rule.lifetime.first - 1};
@@ -97,8 +110,11 @@ class Interpreter {
     if (!finding) return;
     finding->evidence = found.evidence;
     if (found.rule.lifetime.first > 0) finding->before = Before(found.rule);
-    if (found.is_new)
+    if (found.is_new && !IsArtefactOfSorting(found.rule))
       finding->kind = finding->before && finding->before->faults > 0 ? Kind::kWorse : Kind::kNew;
+    if (found.standing == Standing::kSuspect &&
+        finding->inside.rate() < kTellingLift * finding->outside.rate())
+      return;
     if (found.standing == Standing::kSuspect)
       return diagnosis_.suspects.push_back(*std::move(finding));
     if (found.standing == Standing::kEnded) return diagnosis_.ended.push_back(*std::move(finding));

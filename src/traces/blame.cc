@@ -55,6 +55,8 @@ void Blame::MarkErrors(const CallTree& tree, const CallProfile& profile) {
                          (errs || (mark.carries_error && node.span->kind != Span::Kind::kClient));
     if (!mark.carries_error || node.parent == CallTree::kNone) continue;
     mark.leaves_service |= node.span->is_call() || node.service != tree[node.parent].service;
+    if (node.failed) mark.is_fatal = profile.IsFatal(node);
+    marks_[node.parent].is_fatal |= mark.is_fatal;
     marks_[node.parent].carries_error = true;
     marks_[node.parent].leaves_service |= mark.leaves_service;
   }
@@ -66,6 +68,7 @@ NodeId Blame::FailedChild(const CallTree& tree, NodeId parent) const {
   };
   NodeId last = CallTree::kNone;
   NodeId last_leaving = CallTree::kNone;
+  NodeId first_fatal = CallTree::kNone;
   for (NodeId child = tree[parent].first_child; child < tree[parent].end_child; ++child) {
     const Span& span = *tree[child].span;
     const bool was_awaited = gave_up_ && span.start < *gave_up_ && *gave_up_ < span.end;
@@ -73,7 +76,13 @@ NodeId Blame::FailedChild(const CallTree& tree, NodeId parent) const {
     if ((!marks_[child].carries_error && !was_awaited) || is_too_late) continue;
     if (ends_later(child, last)) last = child;
     if (marks_[child].leaves_service && ends_later(child, last_leaving)) last_leaving = child;
+    const bool is_fatal_call =
+        marks_[child].carries_error && marks_[child].is_fatal && marks_[child].leaves_service;
+    if (is_fatal_call && (first_fatal == CallTree::kNone || !ends_later(child, first_fatal)))
+      first_fatal = child;
   }
+  // Calls that fail after that one were cancelled, or tried to make up for it.
+  if (first_fatal != CallTree::kNone) return first_fatal;
   // Frameworks wrap a request in spans that fail along with a call made during them.
   if (last_leaving != CallTree::kNone && tree[last_leaving].span->end > tree[last].span->start)
     return last_leaving;

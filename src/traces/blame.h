@@ -24,6 +24,7 @@ class Blame {
     bool is_dropped = false;
     bool is_on_path = false;
     bool carries_error = false;   // It failed in a way that matters, or hides a span that did.
+    bool is_fatal = false;        // Hardly any request survives that error.
     bool leaves_service = false;  // That error involves a call.
   };
 

@@ -9,6 +9,7 @@ namespace {
 
 // Each becomes a column, and a crawler may fail at any number of hosts.
 constexpr std::size_t kMaxUntracedCallees = 100;
+constexpr std::size_t kTellingErrors = 5;
 
 // A name is better than a number, and a machine's own name says nothing.
 bool IsTellingHost(std::string_view host) {
@@ -61,6 +62,24 @@ void CallProfile::Add(const CallTree& tree, bool is_fault) {
 bool CallProfile::IsTolerated(const CallTree::Node& node) const {
   const auto fate = fates_.find(KindOf(node));
   return fate != fates_.end() && 2 * fate->second.fatal < fate->second.seen;
+}
+
+bool CallProfile::IsFatal(const CallTree::Node& node) const {
+  const auto fate = fates_.find(KindOf(node));
+  return fate != fates_.end() && fate->second.seen >= kTellingErrors &&
+         10 * fate->second.fatal >= 9 * fate->second.seen;
+}
+
+bool CallProfile::FallsSilent(const std::string& service) {
+  if (!is_summarised_) Summarise();
+  return blamed_.contains(service);
+}
+
+std::string CallProfile::AddressOf(const Span& call) const {
+  const auto [peer_service, host, port, rpc_service, system] = PeerOf(call);
+  return std::string(host)
+      .append(host.empty() || port.empty() ? "" : ":")
+      .append(host.empty() ? "" : port);
 }
 
 void CallProfile::Summarise() {

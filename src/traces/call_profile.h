@@ -27,6 +27,13 @@ class CallProfile {
 
   // Whether most requests survive an error like this node's.
   bool IsTolerated(const CallTree::Node& node) const;
+  // Whether hardly any does.
+  bool IsFatal(const CallTree::Node& node) const;
+  // Whether a call to the service ever failed without an answer.
+  bool FallsSilent(const std::string& service);
+  bool IsTraced(const std::string& service) const { return traced_.contains(service); }
+  // "HOST:PORT", as far as the call says.
+  std::string AddressOf(const Span& call) const;
   // Null if nothing names the callee, or it is untraced and never fails.
   const Callee* CalleeOf(const Span& call);
 

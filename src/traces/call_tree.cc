@@ -89,7 +89,10 @@ void CallTree::Arrange() {
     if (is_placed_[i]) return;
     is_placed_[i] = true;
     placed_.push_back(i);
-    nodes_.emplace_back(by_id_[i]).parent = parent;
+    Node& node = nodes_.emplace_back(by_id_[i]);
+    node.parent = parent;
+    node.is_request =
+        node.span->is_entry() || parent == kNone || nodes_[parent].service != node.service;
   };
   NodeId next = 0;
   for (const NodeId top : by_parent_) {

@@ -23,7 +23,8 @@ class CallTree {
     NodeId parent = kNone;
     NodeId first_child = 0;  // Children are adjacent, in order of start.
     NodeId end_child = 0;
-    bool is_root = false;  // It names no parent.
+    bool is_root = false;     // It names no parent.
+    bool is_request = false;  // It is where a request enters its service.
     bool failed = false;
     // Of a failed span: whether a later sibling repeats its call, and how the last attempt ended.
     enum class Repeat : std::uint8_t { kNone, kSucceeded, kFailed } repeat = Repeat::kNone;

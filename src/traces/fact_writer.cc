@@ -11,6 +11,8 @@ namespace {
 // Keys that no span has.
 constexpr KeyId kOperationKey = (KeyId{1} << 31) - 1;
 constexpr KeyId kServiceKey = kOperationKey - 1;
+constexpr KeyId kAddressKey = kOperationKey - 2;
+constexpr std::array<std::string_view, 3> kOwnKeys = {"operation", "service.name", "peer.address"};
 
 }  // namespace
 
@@ -27,9 +29,8 @@ FactWriter::Slot& FactWriter::SlotOf(TextId service, KeyId key, bool is_call) {
       slots_.try_emplace(std::uint64_t{service} << 32 | key << 1 | (is_call ? 1U : 0U));
   Slot& slot = place->second;
   if (!is_new) return slot;
-  const std::string_view name = key == kOperationKey ? "operation"
-                                : key == kServiceKey ? "service.name"
-                                                     : std::string_view(store_.key(key));
+  const std::string_view name =
+      key >= kAddressKey ? kOwnKeys.at(kOperationKey - key) : store_.key(key);
   slot.name = fmt::format("{}:{}{}", store_.text(service),
                           is_call && DescribesCall(name) ? "call." : "", name);
   slot.is_output = is_output_ && is_output_(slot.name);
@@ -68,6 +69,8 @@ void FactWriter::AddSpan(const CallTree::Node& node, bool has_traced_callee, boo
   for (const Span* record : node.records) {
     for (const Attribute& attribute : record->attributes) {
       Slot& slot = SlotOf(node.service, attribute.key, node.span->is_call());
+      if (!node.is_request && !std::exchange(slot.is_inner, true))
+        data_.inner_columns.insert(slot.name);
       if (!slot.is_address || !has_traced_callee) {
         Put(slot, slot.is_output && (is_on_path || node.failed) ? 0 : attribute.value);
       } else if (!std::exchange(slot.was_left_out, true)) {
@@ -75,6 +78,10 @@ void FactWriter::AddSpan(const CallTree::Node& node, bool has_traced_callee, boo
       }
     }
   }
+}
+
+void FactWriter::AddAddress(TextId service, TextId address) {
+  Put(SlotOf(service, kAddressKey, false), address);
 }
 
 void FactWriter::AddSilentService(TextId service, const std::vector<Attribute>& resource) {

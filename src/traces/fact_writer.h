@@ -23,6 +23,9 @@ class FactWriter {
   void AddSpan(const CallTree::Node& node, bool has_traced_callee, bool is_on_path);
   void AddSilentService(TextId service, const std::vector<Attribute>& resource);
 
+  // Where a service was called, as SERVICE:peer.address.
+  void AddAddress(TextId service, TextId address);
+
   bool is_too_wide() const { return is_too_wide_; }
 
  private:
@@ -32,6 +35,7 @@ class FactWriter {
     bool is_output = false;
     bool is_address = false;
     bool was_left_out = false;
+    bool is_inner = false;
     // Most columns repeat a few values, whose codes are kept here.
     std::array<std::pair<TextId, Code>, 8> recent{};
   };

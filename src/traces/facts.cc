@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/limits.h"
+#include "base/mix.h"
 #include "base/text.h"
 #include "traces/blame.h"
 #include "traces/fact_writer.h"
@@ -45,6 +46,7 @@ class FactExtractor {
     for (NodeId id = 0; id < tree_.size(); ++id) {
       if (blame_.Counts(id)) AddNode(tree_, id, blame_.IsOnPath(id));
     }
+    AddRandomRequests();
     // The failing path has the last word.
     for (const NodeId id : blame_.path()) AddNode(tree_, id, true);
   }
@@ -70,13 +72,40 @@ class FactExtractor {
 
   void AddNode(const CallTree& tree, NodeId id, bool is_on_path) {
     const CallTree::Node& node = tree[id];
-    writer_.AddSpan(node, tree.Callee(id) != CallTree::kNone, is_on_path);
-    if (node.parent != CallTree::kNone && tree[node.parent].service != node.service)
-      calls_.emplace(tree[node.parent].service, node.service);
-    if (const CallProfile::Callee* callee = SilentCallee(tree, id)) {
-      const TextId service = data_.spans.Intern(callee->service);
-      writer_.AddSilentService(service, callee->resource);
-      calls_.emplace(node.service, service);
+    const NodeId answer = tree.Callee(id);
+    const CallProfile::Callee* silent = SilentCallee(tree, id);
+    writer_.AddSpan(
+        node,
+        answer != CallTree::kNone || (silent != nullptr && profile_.IsTraced(silent->service)),
+        is_on_path);
+    if (answer == CallTree::kNone && silent == nullptr) return;
+    const TextId callee =
+        silent != nullptr ? data_.spans.Intern(silent->service) : tree[answer].service;
+    if (silent != nullptr) writer_.AddSilentService(callee, silent->resource);
+    if (silent != nullptr) calls_.emplace(node.service, callee);
+    // Nothing else tells a dead replica from the others.
+    if (profile_.FallsSilent(store_.text(callee)))
+      writer_.AddAddress(callee, data_.spans.Intern(profile_.AddressOf(*node.span)));
+  }
+
+  // For each service with several requests, one by lot, with the call that made it.
+  void AddRandomRequests() {
+    drawn_.clear();
+    for (NodeId id = 0; id < tree_.size(); ++id) {
+      const CallTree::Node& node = tree_[id];
+      if (!blame_.Counts(id) || !node.is_request) continue;
+      if (node.parent != CallTree::kNone && tree_[node.parent].service != node.service)
+        calls_.emplace(tree_[node.parent].service, node.service);
+      auto& [count, chosen] = drawn_[node.service];
+      if (++count == 1 || Mix(node.span->id + ++draws_) % count == 0) chosen = id;
+    }
+    for (NodeId id = 0; id < tree_.size(); ++id) {
+      if (!tree_[id].is_request || !blame_.Counts(id)) continue;
+      if (const auto [count, chosen] = drawn_[tree_[id].service]; count == 1 || chosen != id)
+        continue;
+      if (tree_[id].parent != CallTree::kNone)
+        AddNode(tree_, tree_[id].parent, blame_.IsOnPath(tree_[id].parent));
+      AddNode(tree_, id, blame_.IsOnPath(id));
     }
   }
 
@@ -121,8 +150,11 @@ class FactExtractor {
     std::string path;
     for (const TextId service : services)
       path += ReplaceAll(store_.text(service), "\n", " ") + "\n";
-    if (const CallProfile::Callee* callee = SilentCallee(tree_, blame_.path().back()))
-      path += callee->service + "\n\n";
+    const CallProfile::Callee* callee = SilentCallee(tree_, blame_.path().back());
+    if (callee != nullptr) path += callee->service + "\n";
+    path += callee != nullptr                    ? kEndsInSilence
+            : tree_[blame_.path().back()].failed ? kEndsInError
+                                                 : kEndsUnaware;
     Set(path_, row, path);
     Set(message_, row, ErrorMessage());
   }
@@ -140,6 +172,8 @@ class FactExtractor {
   FactWriter writer_;
   absl::flat_hash_set<std::pair<TextId, TextId>> calls_;
   absl::flat_hash_set<std::uint32_t> too_large_;
+  absl::flat_hash_map<TextId, std::pair<std::size_t, NodeId>> drawn_;
+  std::uint64_t draws_ = 0;
 };
 
 float Weight(const CallTree& tree) {

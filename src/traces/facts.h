@@ -12,9 +12,11 @@ namespace tracelore {
 
 // Holds "error" or "ok" by the definition of failure; unknown in a trace with no span to judge.
 constexpr std::string_view kRootStatusColumn = "root.status";
-// Of a fault: the services from the top to its origin, each followed by a line feed. If the origin
-// exported no span, one more line feed follows.
+// Of a fault: a line for each service from the top to its origin, and one for how the path ends.
 constexpr std::string_view kFailurePathColumn = "failure.path";
+constexpr std::string_view kEndsInError = "error";
+constexpr std::string_view kEndsUnaware = "unaware";    // The origin's span did not fail.
+constexpr std::string_view kEndsInSilence = "silence";  // The origin exported none.
 constexpr std::string_view kFailureMessageColumn = "failure.message";
 
 struct FactOptions {
@@ -26,7 +28,7 @@ struct FactOptions {
 
 // Replaces the spans by a row for each trace, oldest first, with a column SERVICE:KEY for each
 // attribute of its resources and spans. Where there are several values, the cell holds that of the
-// failing path, or else the last. What a trace lacks is absent.
+// failing path, or else of a random request. What a trace lacks is absent.
 Status ExtractFacts(const FactOptions& options, TraceData& data);
 
 }  // namespace tracelore

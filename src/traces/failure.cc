@@ -17,8 +17,7 @@ bool IsJudged(const CallTree& tree, const CallTree::Node& node,
     return false;
   if (!definition.operation.empty())
     return EqualsIgnoringCase(store.text(node.span->name), definition.operation);
-  return definition.any_span || node.span->is_entry() || node.parent == CallTree::kNone ||
-         tree[node.parent].service != node.service;
+  return definition.any_span || node.is_request;
 }
 
 bool HasStatus(const SpanStore& store, const CallTree::Node& node,

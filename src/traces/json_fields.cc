@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/json_view.h"
+#include "base/text.h"
 
 namespace tracelore {
 namespace {
@@ -43,7 +44,9 @@ struct Walk {
 
 bool ForEachJsonField(std::string_view name, std::string_view text, const FieldVisit& visit) {
   thread_local simdjson::dom::parser parser;
-  const auto root = parser.parse(text.data(), text.size());
+  // Databases and Python print a map with single quotes.
+  const bool is_printed = text.starts_with("{'") && text.find('"') == std::string_view::npos;
+  const auto root = parser.parse(is_printed ? ReplaceAll(text, "'", "\"") : std::string(text));
   if (root.error() != simdjson::SUCCESS) return false;
   Walk{visit, kMaxEmbeddedFields, std::string(name)}.Descend(JsonView(root.value_unsafe()), 0);
   return true;

@@ -1,5 +1,6 @@
 #include "traces/span_table.h"
 
+#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include "base/text.h"
@@ -7,6 +8,27 @@
 
 namespace tracelore {
 namespace {
+
+bool StatusFails(std::string_view status) {
+  return status == "2" || ParseNumber(status).value_or(0) >= 500 ||
+         HasWord(status, {"error", "failed", "failure", "fail", "fault", "timeout"});
+}
+
+// A column named like an outcome that has a failing value, in words if possible.
+const Column* FindStatus(const Table& table) {
+  const Column* found = nullptr;
+  for (const Column& column : table.columns()) {
+    if (!HasWord(column.name(), {"status", "statuscode", "outcome", "result"}) ||
+        HasWord(column.name(), {"message", "description"}))
+      continue;
+    for (Code code = kFirstValue; code < column.code_count(); ++code) {
+      if (!StatusFails(column.text(code))) continue;
+      if (!ParseNumber(column.text(code))) return &column;
+      found = &column;
+    }
+  }
+  return found;
+}
 
 // The columns that make a span. Any but `trace` may be null.
 struct SpanColumns {
@@ -35,8 +57,9 @@ struct SpanColumns {
     duration =
         take({"durationms", "durationus", "durationns", "durationnano", "durations", "duration"});
     status = take({"otelstatuscode", "spanstatus", "statuscode", "status", "result", "outcome"});
+    if (status == nullptr) status = taken.emplace_back(FindStatus(table));
     error = take({"error", "iserror", "haserror", "failed"});
-    message = take({"statusmessage", "otelstatusdescription", "errormessage"});
+    message = take({"statusmessage", "statusdescription", "otelstatusdescription", "errormessage"});
     state = take({"tracestate"});
   }
 
@@ -66,11 +89,6 @@ std::string_view CellText(const Column* column, RowId row) {
              : text;
 }
 
-bool StatusFails(std::string_view status) {
-  return status == "2" || ParseNumber(status).value_or(0) >= 500 ||
-         HasWord(status, {"error", "failed", "failure", "fail", "fault", "timeout"});
-}
-
 class SpanConverter {
  public:
   SpanConverter(const SpanColumns& columns, TraceData& data)
@@ -80,7 +98,7 @@ class SpanConverter {
         ends_(Times(columns.end)),
         first_rows_(columns.trace->code_count()) {
     static const RE2 wrapper(
-        R"((?i)^(span[._]?|resource[._]?)?(attributes|attrs|tags?)\.|^(span|resource)\.)");
+        R"((?i)^(span[._]?|resource[._]?)?(attributes|attrs|tags?)(\.|$)|^(span|resource)\.)");
     for (const Column& column : data.table.columns()) {
       if (std::ranges::count(columns.taken, &column) > 0) continue;
       std::string key = column.name();
@@ -88,6 +106,11 @@ class SpanConverter {
       const bool is_resource =
           DescribesResource(key) || Lower(column.name()).starts_with("resource");
       (is_resource ? resource_attributes_ : span_attributes_).emplace_back(key, &column);
+    }
+    if (columns.duration != nullptr && ends_.empty()) {
+      unit_ = UnitOf(*columns.duration);
+      if (Words(columns.duration->name()).size() == 1)
+        data.notes.push_back(fmt::format("{} was read in {}.", columns.duration->name(), unit_));
     }
     // Without parents, the span that starts first is the root, and the others are its children.
     for (RowId row = static_cast<RowId>(data.table.row_count()); row-- > 0;) {
@@ -146,9 +169,9 @@ class SpanConverter {
   Time End(RowId row) const {
     if (!ends_.empty()) return ends_[(*columns_.end)[row]];
     if (columns_.duration == nullptr) return Start(row);
-    const std::string_view unit = UnitInName(columns_.duration->name());
-    return Start(row) + ParseDuration(CellText(columns_.duration, row), unit.empty() ? "ms" : unit)
-                            .value_or(Time::duration());
+
+    return Start(row) +
+           ParseDuration(CellText(columns_.duration, row), unit_).value_or(Time::duration());
   }
 
   void Add(const Named& attributes, RowId row) {
@@ -162,6 +185,7 @@ class SpanConverter {
 
   const SpanColumns& columns_;
   TraceData& data_;
+  std::string_view unit_;
   std::vector<Time> starts_;
   std::vector<Time> ends_;
   std::vector<std::optional<RowId>> first_rows_;
@@ -174,6 +198,9 @@ class SpanConverter {
 void ConvertSpanRows(TraceData& data) {
   const SpanColumns columns(data.table);
   if (!columns.DescribeSpans()) return;
+  if (columns.status == nullptr && columns.error == nullptr)
+    data.notes.emplace_back(
+        "No column says which spans fail. Name it status or error, or use --label.");
   SpanConverter converter(columns, data);
   for (RowId row = 0; row < data.table.row_count(); ++row) converter.Convert(row);
   data.table = {};

@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -16,23 +17,12 @@ constexpr std::array kDates = {"%Y-%m-%d", "%Y/%m/%d",     "%d.%m.%Y", "%m/%d/%Y
                                "%d-%m-%Y", "%m-%d-%Y",     "%d %b %Y", "%d-%b-%Y", "%b %d, %Y",
                                "%b %d %Y", "%a, %d %b %Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%y",
                                "%d-%b-%y", "%d/%b/%Y"};
-constexpr std::array kClocks = {"%ET%H:%M:%E*S%Ez",
-                                "%ET%H:%M:%E*S",
-                                " %H:%M:%E*S%Ez",
-                                " %H:%M:%E*S",
-                                " %H:%M:%E*S %Ez",
-                                " %H:%M:%E*S UTC",
-                                " %H:%M:%E*S GMT",
-                                "%ET%H:%M%Ez",
-                                "%ET%H:%M",
-                                " %H:%M",
-                                " %I:%M:%S %p",
-                                " %I:%M %p",
-                                ", %H:%M:%E*S",
-                                ", %I:%M:%S %p",
-                                ":%H:%M:%S %Ez",
-                                " @ %H:%M:%E*S",
-                                ""};
+constexpr std::array kClocks = {"%ET%H:%M:%E*S%Ez",   "%ET%H:%M:%E*S",   " %H:%M:%E*S%Ez",
+                                " %H:%M:%E*S",        " %H:%M:%E*S %Ez", " %H:%M:%E*S UTC",
+                                " %H:%M:%E*S %Ez %Z", " %H:%M:%E*S GMT", "%ET%H:%M%Ez",
+                                "%ET%H:%M",           " %H:%M",          " %I:%M:%S %p",
+                                " %I:%M %p",          ", %H:%M:%E*S",    ", %I:%M:%S %p",
+                                ":%H:%M:%S %Ez",      " @ %H:%M:%E*S",   ""};
 
 // From 2001 to 2255, in any unit.
 std::optional<Time> UnixTime(std::string_view text) {
@@ -114,11 +104,20 @@ std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text,
   return std::chrono::nanoseconds(std::llround(count * scale->second));
 }
 
-std::string_view UnitInName(std::string_view name) {
+std::string_view UnitOf(const Column& durations) {
+  const std::string& name = durations.name();
   if (HasWord(name, {"ns", "nano", "nanos", "nanoseconds"})) return "ns";
   if (HasWord(name, {"us", "micro", "micros", "microseconds"})) return "us";
   if (HasWord(name, {"ms", "milli", "millis", "milliseconds"})) return "ms";
-  return HasWord(name, {"s", "sec", "secs", "seconds"}) ? "s" : "";
+  if (HasWord(name, {"s", "sec", "secs", "seconds"})) return "s";
+  std::vector<double> numbers = {0};
+  for (RowId row = 0; row < durations.size(); row += durations.size() / 1000 + 1) {
+    if (durations[row] >= kFirstValue)
+      numbers.push_back(ParseNumber(durations.text(durations[row])).value_or(0));
+  }
+  std::ranges::sort(numbers);
+  const double median = numbers[numbers.size() / 2];
+  return median >= 1e6 ? "ns" : median >= 2e4 ? "us" : "ms";
 }
 
 }  // namespace tracelore

@@ -19,7 +19,8 @@ std::optional<std::vector<Time>> ReadTimes(const Column& column);
 std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text,
                                                       std::string_view default_unit = "");
 
-// The unit that a name such as "duration_ms" gives; empty if it gives none.
-std::string_view UnitInName(std::string_view name);
+// The unit that a name such as "duration_ms" gives. Otherwise milliseconds, unless the numbers are
+// so large that they must be micro- or nanoseconds.
+std::string_view UnitOf(const Column& durations);
 
 }  // namespace tracelore

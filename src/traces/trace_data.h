@@ -26,10 +26,12 @@ struct TraceData {
   std::string outcome_column;
   std::size_t span_count = 0;  // Records as written; 0 for tables.
   Skipped skipped;
+  std::vector<std::string> notes;  // Guesses that a user should see.
 
   // These come from turning spans into rows.
   std::set<std::string> callee_addresses;  // Columns that only repeat where a traced callee runs.
   std::set<std::pair<std::string, std::string>> calls;  // Caller and callee.
+  std::set<std::string> inner_columns;  // Of spans that are no request to their service.
   std::size_t traces_with_weights = 0;
 
   bool from_spans() const { return span_count > 0; }

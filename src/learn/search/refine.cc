@@ -10,6 +10,7 @@ namespace {
 
 constexpr int kMaxSteps = 12;
 constexpr int kMaxPasses = 6;
+constexpr std::size_t kMaxThinnedSet = 4;
 constexpr std::size_t kCountedSuccesses = 8000;
 // Beyond this many cells to count, features are screened.
 constexpr double kMaxUnscreenedCells = 500'000;
@@ -40,6 +41,7 @@ class Neighbourhood {
     for (std::size_t i = 0; i < own.tests.size(); ++i) {
       patterns_.push_back(Retimed(own.Without(i)));
       AddExtensions(own.Without(i), &own.tests[i], breadth, needs_gain);
+      AddSmallerSets(i);
     }
     std::erase_if(patterns_, [&](const Pattern& other) {
       return (other.tests.empty() && other.period.ends() == 0) ||
@@ -51,6 +53,13 @@ class Neighbourhood {
  private:
   Pattern Retimed(Pattern pattern) const {
     return WithBestPeriod(index_, std::move(pattern), universe_, frame_);
+  }
+
+  // A value may belong to another cause, which the histograms do not show.
+  void AddSmallerSets(std::size_t place) {
+    const Test& test = own_.pattern.tests[place];
+    if (test.form != Test::Form::kAmong || test.ranks.size() < 2 || test.ranks.size() > kMaxThinnedSet) return;
+    for (const Rank rank : test.ranks) std::erase(patterns_.emplace_back(own_.pattern).tests[place].ranks, rank);
   }
 
   void AddExtensions(const Pattern& base, const Test* dropped, std::size_t breadth,

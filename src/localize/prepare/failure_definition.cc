@@ -82,8 +82,7 @@ Status DefineForTable(const LocalizeOptions& options, PreparedTraces& traces) {
     ASSIGN_OR_RETURN(Column durations, Measure(options, "--slower-than",
                                                {"duration", "latency", "elapsed", "took"}, table));
     ReadAsNumbers(durations, true, traces.notes);
-    const std::string_view unit =
-        UnitInName(durations.name()).empty() ? "ms" : UnitInName(durations.name());
+    const std::string_view unit = UnitOf(durations);
     const auto is_slow = [&](const std::string& text) {
       const auto duration = ParseDuration(text, unit);
       return duration ? std::optional(*duration > *failure.slower_than) : std::nullopt;

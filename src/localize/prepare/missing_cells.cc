@@ -6,6 +6,7 @@
 
 #include "learn/range_filter.h"
 #include "localize/prepare/attribute_names.h"
+#include "traces/facts.h"
 
 namespace tracelore {
 namespace {
@@ -49,7 +50,7 @@ class Interpreter {
       const bool is_origin = path.origin() == service;
       const bool could_have =
           is_presence ? !path.services.empty() && !Below(path.origin()).contains(service)
-                      : !(is_origin && path.ends_in_silence);
+                      : !(is_origin && path.ending == kEndsInSilence);
       if (!could_have || !(is_origin || path.services.empty() ? is_often_optional : is_optional))
         continue;
       RowSet& marked =
@@ -71,7 +72,7 @@ class Interpreter {
     if (is_presence) return path.origin();
     const auto place = std::ranges::find(path.services, service);
     if (place == path.services.end()) return "\ndone";
-    return std::next(place) == path.services.end() ? "\nhere" : *std::next(place);
+    return std::next(place) == path.services.end() ? "\n" + path.ending : *std::next(place);
   }
 
   // The services that it calls, directly or not.

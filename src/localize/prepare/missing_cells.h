@@ -8,7 +8,7 @@ namespace tracelore {
 // The faults that passed the same services on the way to their origin.
 struct FailurePath {
   std::vector<std::string> services;  // Empty if that is not known.
-  bool ends_in_silence = false;       // The origin exported no span.
+  std::string ending;                 // As in traces/facts.h.
   std::vector<RowId> rows;
 
   std::string origin() const { return services.empty() ? "" : services.back(); }

@@ -19,8 +19,8 @@ std::vector<FailurePath> GroupByPath(const Column& paths, const RowSet& faults) 
     FailurePath& path = place->second;
     if (is_new && paths[row] >= kFirstValue) {
       path.services = Split(paths.text(paths[row]), "\n");
-      path.ends_in_silence = paths.text(paths[row]).ends_with("\n\n");
-      std::erase(path.services, "");
+      path.ending = path.services.back();
+      path.services.pop_back();
     }
     path.rows.push_back(row);
   });

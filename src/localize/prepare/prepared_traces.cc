@@ -79,6 +79,7 @@ StatusOr<PreparedTraces> Prepare(TraceData data, const LocalizeOptions& options)
   PreparedTraces prepared;
   prepared.table = std::exchange(data.table, {});
   prepared.source = std::move(data);
+  prepared.notes = prepared.source.notes;
   Table& table = prepared.table;
   RETURN_IF_ERROR(CheckPatterns(options.ignore, "--ignore", table));
   RETURN_IF_ERROR(CheckPatterns(options.keep, "--keep", table));

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <re2/re2.h>
 #include <cmath>
 
 #include "base/mix.h"
@@ -30,10 +31,11 @@ bool IdentifiesClients(const Column& column, const PreparedTraces& traces) {
   if (NamesPlumbing(name) || NamesTime(name) || NamesEffect(name) ||
       HasWord(name, {"agent", "version"}))
     return false;
-  return 4 * distinct > column.size() ||
-         HasWord(KeyOf(name), {"user", "userid", "enduser", "session", "client", "device", "ip",
-                               "idempotency", "correlation"}) ||
-         (NamesId(name) && HasWord(KeyOf(name), {"request", "order"}));
+  static const RE2 client(
+      "((user|enduser|session|client|device|visitor)(name|id|ip|key|hash|uuid)?|(request|order|"
+      "idempotency|correlation)(id|key)|"
+      "(^|remote|source|src)(ip|addr|address))$");
+  return 4 * distinct > column.size() || RE2::PartialMatch(Join(Words(KeyOf(name)), ""), client);
 }
 
 void AddRepeats(const Column& clients, PreparedTraces& traces) {

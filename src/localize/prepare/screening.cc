@@ -64,6 +64,18 @@ bool DescribesSampling(const Profile& profile) {
          !EqualsIgnoringCase(profile.column.name(), "weight");
 }
 
+// In a table of counts, such as an error rate or a percentile of the latency.
+bool SummarisesRow(const Profile& profile) {
+  static const RE2 statistic(
+      R"((?i)(^|[^a-z])(p\d\d+|avg|average|mean|median|rate|ratio|percent|pct|availability|share)([^a-z]|$))");
+  const Column& column = profile.column;
+  if (!profile.traces.weights_are_counts || column.role() == Column::Role::kVersion) return false;
+  std::size_t fractions = 0;
+  for (Code code = kFirstValue; column.is_numeric() && code < column.code_count(); ++code)
+    fractions += Contains(column.text(code), ".") ? 1 : 0;
+  return fractions > 12 || RE2::PartialMatch(column.name(), statistic);
+}
+
 bool IsSecret(const Profile& profile) { return NamesSecret(KeyOf(profile.column.name())); }
 
 bool IsConstant(const Profile& profile) {
@@ -111,6 +123,9 @@ bool FollowsFromVersion(const Profile& profile) {
   for (RowId row = 0; row < profile.column.size(); ++row) {
     const Code code = profile.column[row];
     if (code == kUnknown) continue;
+    if (code >= kFirstValue && (*profile.version)[row] == kUnknown &&
+        profile.traces.faults.Has(row))
+      return false;
     Code& expected = by_version[(*profile.version)[row]];
     if (expected != kUnknown && expected != code) return false;
     expected = code;
@@ -146,6 +161,7 @@ constexpr std::array kScreens = {
     Screen{IsRecordedOnlyOnFailure, "recorded only on failures"},
     Screen{IsConstant, kConstantReason},
     Screen{IsTime, "a time"},
+    Screen{SummarisesRow, "a statistic of the counted requests"},
     Screen{DescribesSampling, "describes the sampling"},
     Screen{IsIdLike, "id-like"},
     Screen{FollowsFromVersion, "follows from the service's version"},

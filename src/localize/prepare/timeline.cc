@@ -1,5 +1,6 @@
 #include "localize/prepare/timeline.h"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <numeric>
 
@@ -48,6 +49,18 @@ std::vector<Time> TimesOfRows(const Column& column) {
   return times;
 }
 
+void WarnOfUnreadTimes(PreparedTraces& traces) {
+  for (const Column& column : traces.table.columns()) {
+    if (TimeRank(column.name()) < 3 || column.code_count() == kFirstValue ||
+        ParseNumber(column.text(kFirstValue)))
+      continue;
+    traces.warnings.push_back(
+        fmt::format("{} holds '{}', which is no known spelling of a time, so the rows are taken to "
+                    "be oldest first.",
+                    column.name(), Abbreviated(column.text(kFirstValue))));
+  }
+}
+
 }  // namespace
 
 void OrderByTime(PreparedTraces& traces) {
@@ -63,7 +76,7 @@ void OrderByTime(PreparedTraces& traces) {
     traces.time_column = column.name();
     table.SetTimes(std::move(times));
   }
-  if (!table.has_times()) return;
+  if (!table.has_times()) return WarnOfUnreadTimes(traces);
 
   std::vector<RowId> rows = table.AllRows();
   const auto time = [&](RowId row) { return table.time(row); };

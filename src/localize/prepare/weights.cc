@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/text.h"
 #include "localize/prepare/attribute_names.h"
@@ -16,6 +17,7 @@ namespace {
 using Names = std::initializer_list<std::string_view>;
 
 constexpr double kMaxWeight = 1e15;
+constexpr double kGridSparseness = 6;
 
 // Whether the name has one of the words, and otherwise only words about counting.
 bool NamesCountOf(std::string_view name, Names subjects) {
@@ -190,6 +192,29 @@ StatusOr<std::vector<double>> TakeWeights(const std::string& name, std::string_v
   return weights;
 }
 
+// What GROUP BY gives: a count beside nearly every combination of the other columns, each once.
+std::string GroupCount(const Table& table) {
+  const auto count = std::ranges::find_if(
+      table.columns(), [](const Column& column) { return NamesTotal(column.name()); });
+  if (count == table.columns().end() || table.columns().size() < 3) return "";
+  double combinations = 1;
+  for (const Column& column : table.columns())
+    combinations *= &column == &*count ? 1
+                                       : column.code_count() - kFirstValue +
+                                             (column.Counts()[kAbsent] > 0 ? 1 : 0);
+  if (combinations > kGridSparseness * static_cast<double>(table.row_count())) return "";
+  std::set<std::vector<Code>> seen;
+  for (RowId row = 0; row < table.row_count(); ++row) {
+    std::vector<Code> cells;
+    for (const Column& column : table.columns())
+      cells.push_back(&column == &*count ? kUnknown : column[row]);
+    if (!seen.insert(std::move(cells)).second) return "";
+  }
+  const std::vector<double> counts = Numbers(*count);
+  return std::ranges::all_of(counts, [](double number) { return number >= 1; }) ? count->name()
+                                                                                : "";
+}
+
 void WarnOfSampling(PreparedTraces& traces) {
   const std::size_t weighted = traces.source.traces_with_weights;
   if (traces.table.is_weighted() && weighted > 0)
@@ -213,7 +238,9 @@ Status ApplyWeights(const LocalizeOptions& options, PreparedTraces& traces) {
     ASSIGN_OR_RETURN(const std::optional<Counts> counts, FindCounts(options, traces.table));
     if (counts) return SplitCounts(*counts, traces);
   }
-  const std::string& name = options.total.empty() ? options.weight : options.total;
+  std::string name = options.total.empty() ? options.weight : options.total;
+  if (name.empty() && !traces.source.from_spans() && traces.source.outcome_column.empty())
+    name = GroupCount(traces.table);
   if (name.empty()) {
     WarnOfSampling(traces);
     return OkStatus();
