@@ -31,6 +31,26 @@ def check_tree(yardsticks: Path) -> Iterator[Check]:
     yield "tree: F1 1.00 on S1 to S4", figures["min_f1"] == 1
 
 
+def check_search(yardsticks: Path) -> Iterator[Check]:
+    bench = yardsticks / "localize/bench.py"
+    fresh = ["--first-seed", "101"]
+    figures = summary(bench, "score", *fresh)
+    yield "search: mean F1 0.99", figures["mean_f1"] >= 0.99
+    yield "search: worst scenario 0.95", figures["min_f1"] >= 0.95
+    figures = summary(bench, "score", "--scenario", "null", "--seeds", "200", *fresh)
+    yield "search: at most 2 rules in 200 causeless files", figures["null_false_rules"] <= 2
+    figures = summary(bench, "detect", "--seeds", "9", *fresh)
+    for scenario, faults in [("S1", 4), ("S2", 3), ("S3", 3)]:
+        yield f"search: {scenario} from {faults} faults", figures[scenario] <= faults
+    yield "search: no wrong answer before", figures["wrong_answers"] == 0
+    if (yardsticks / "localize/public").is_dir():
+        figures = summary(bench, "public")
+        yield "search: RobustSpot 0.70", figures["robustspot_f1"] >= 0.7
+        yield "search: MixTgTe 1.00", figures["mixtgte_f1"] == 1
+        figures = summary(yardsticks / "localize/shop.py")
+        yield "search: the shop's causes", (figures["found"], figures["false_rules"]) == (3, 0)
+
+
 def check_classifiers(_: Path) -> Iterator[Check]:
     for name, (ours, weka) in classifiers.compare().items():
         same_tree = (ours.leaves, ours.training_correct) == (weka.leaves, weka.training_correct)
@@ -57,7 +77,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--yardsticks", type=Path, default=BENCH, help="holds fidelity/, localize/")
     yardsticks = parser.parse_args().yardsticks
-    runs = (check_tree, check_classifiers, check_cbv, check_state)
+    runs = (check_search, check_tree, check_classifiers, check_cbv, check_state)
     checks = [check for run in runs for check in run(yardsticks)]
     for target, met in checks:
         print("met   " if met else "MISSED", target)

@@ -134,6 +134,13 @@ class Misleading(ProgramTest):
         self.assertEqual(report["rules"], [])
         self.assertIn("user = u-stuck", spelled(report["suspects"]))
 
+    def test_a_pod_is_no_client(self):
+        rows = (
+            judged(row | {"pod_ip": f"10.0.0.{number % 90}"}, number % 90 == 7)
+            for number, row, _ in requests(5000)
+        )
+        self.assertEqual(spelled(self.localize(rows)["rules"]), ["pod_ip = 10.0.0.7"])
+
     def test_a_dead_callee_is_blamed_and_not_its_callers(self):
         def roots():
             for _, row, rng in requests(600):

@@ -96,6 +96,46 @@ class Spans(ProgramTest):
 
         self.assert_rules(make, ["shard:service.version = b @ shard", "stock:sku = s7 @ pay"])
 
+    def test_the_size_of_a_fan_out_is_no_cause(self):
+        def make(rng):
+            shards = [rng.choice("abc") for _ in range(rng.choice([1, 1, 1, 12]))]
+            spans = [Span("shard", "find", SERVER, v, rng.random() < 0.02) for v in shards]
+            root = front(*(call("front", span) for span in spans))
+            root.parallel = True
+            return root
+
+        self.assert_rules(make, [])
+
+    def test_one_input_may_fail_in_several_services(self):
+        def make(rng):
+            region, service = rng.choice(["eu", "us", "ap"]), rng.choice(["cart", "search"])
+            made = call("front", Span(service, "get", SERVER, failed=region == "eu"))
+            return front(made, region=region)
+
+        self.assert_rules(make, ["front:region = eu @ cart", "front:region = eu @ search"])
+
+    def test_a_dead_replica_is_named_by_its_address(self):
+        def make(rng):
+            host = f"10.0.0.{rng.randrange(4)}"
+            made = call("front", Span("pay", "charge", SERVER), **{"peer.service": "pay"})
+            made.attributes["server.address"] = host
+            if host == "10.0.0.2":
+                made.children, made.failed = [], True
+            return front(made)
+
+        self.assert_rules(make, ["pay:peer.address = 10.0.0.2:80 @ pay"])
+
+    def test_a_failing_rollback_does_not_take_the_blame(self):
+        def make(rng):
+            version = rng.choice("123")
+            calls = [call("front", Span("pay", "charge", SERVER, version, version == "2"))]
+            if version == "2":
+                calls.append(call("front", Span("undo", "undo", SERVER, failed=rng.random() < 0.7)))
+            return front(*calls)
+
+        report = self.assert_rules(make, ["pay:service.version = 2 @ pay"])
+        self.assertEqual(report["rules"][0]["share"], 1)
+
     def test_a_timeout_blames_the_callee_that_was_still_working(self):
         def make(rng):
             version = rng.choice("123")

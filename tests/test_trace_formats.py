@@ -32,8 +32,8 @@ def lines(objects):
     return "".join(json.dumps(item) + "\n" for item in objects)
 
 
-def zstd(text):
-    return subprocess.run(["zstd"], input=text.encode(), capture_output=True, check=True).stdout
+def zstd(content):
+    return subprocess.run(["zstd"], input=content, capture_output=True, check=True).stdout
 
 
 class TraceFormats(ProgramTest):
@@ -42,6 +42,8 @@ class TraceFormats(ProgramTest):
         expected = self.report("localize", self.write("spans", maker.otlp(roots)))
         self.assertEqual(spelled(expected["rules"]), CAUSE)
         self.assertRegex(expected["rules"][0]["message"], r"no room for 4\d")
+        whole = maker.protobuf(roots)
+        frames = [zstd(whole[:5000]), zstd(whole[5000:])]
         for name, content in {
             "tempo": maker.tempo(roots),
             "protobuf": maker.protobuf(roots),
@@ -51,7 +53,9 @@ class TraceFormats(ProgramTest):
             "zipkin": maker.zipkin(roots),
             "csv": table(maker.span_rows(roots)),
             "events": lines(maker.span_rows(roots)),
-            "zstd": zstd(maker.otlp(roots)),
+            "zstd": zstd(maker.otlp(roots).encode()),
+            "framed zstd": b"".join(len(frame).to_bytes(4) + frame for frame in frames),
+            "other names": lines(maker.span_rows(roots)).replace('"status"', '"event.outcome"'),
         }.items():
             with self.subTest(name):
                 report = self.report("localize", self.write("spans", content))
@@ -78,7 +82,7 @@ class TraceFormats(ProgramTest):
             self.assertEqual(record["places"], [f"t.jsonl:{i + 1}" for i in broken])
 
     def test_cut_off_binary_files_say_so(self):
-        name = self.write("t.zst", zstd(maker.otlp(shop()))[:-9])
+        name = self.write("t.zst", zstd(maker.otlp(shop()).encode())[:-9])
         self.assert_refused("zstd data is cut off", "localize", name)
         report = self.report("localize", self.write("t.pb", maker.protobuf(shop())[:-9]))
         self.assertEqual(report["spans"], 2999)
@@ -102,18 +106,32 @@ class TraceFormats(ProgramTest):
             ("viewers", "stalled", ["--total", "viewers", "--failures", "stalled"]),
         ]:
             rows = [
-                {"route": route, "version": version, total: count, failures: failed}
+                {
+                    "route": route,
+                    "version": version,
+                    total: count,
+                    failures: failed,
+                    "p99": count / 7,
+                }
                 for (route, version), (count, failed) in counts.items()
             ]
             report = self.report("localize", self.write("counts.csv", table(rows)), *options)
             self.assertEqual(spelled(report["rules"]), ["route = /r1 & version = v2"])
             self.assertEqual((report["traces"], report["rules"][0]["rate"]), (3 * 10**9, 0.3))
+        grouped = collections.Counter((row["route"], row["version"], bad) for _, row, bad in runs())
+        rows = [
+            {"route": route, "version": version, "status": 503 if fails else 200, "count": count}
+            for (route, version, fails), count in grouped.items()
+        ]
+        report = self.report("localize", self.write("grouped.csv", table(rows)))
+        self.assertEqual((report["traces"], len(report["rules"])), (3000, 1))
         name = self.write("bad.csv", "route,total,failures\n/a,10,2\n/b,3,4\n")
         self.assert_refused("bad.csv:3: 4 failures in a total of 3", "localize", name)
 
     def test_rows_are_ordered_and_selected_by_any_spelling_of_time(self):
         start = datetime.datetime(2024, 5, 1, 10, tzinfo=datetime.UTC)
-        for spelling in ("%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M", "%m/%d/%Y %I:%M:%S %p", None):
+        spellings = ["%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M", "%m/%d/%Y %I:%M:%S %p"]
+        for spelling in [*spellings, "%Y-%m-%d %H:%M:%S %z UTC", None]:
             rows = []
             for number, row, fails in runs():
                 time = start + datetime.timedelta(minutes=number)

@@ -11,10 +11,11 @@ constexpr double kAlwaysHeadline = 0.5;
 constexpr double kHealthyBelow = 0.2;
 constexpr double kLeastLift = 2;
 constexpr double kSharp = 0.8;
-// The share of its gain that a headline must keep without a test, and without a broad test that
-// raises the rate everywhere.
+// The share of its gain that a headline must keep without an equality, without another test, and
+// without one that is seen to modulate the rate.
+constexpr double kGainWithoutEquality = 0.9;
 constexpr double kKeptGain = 0.8;
-constexpr double kKeptGainOfCommonEffect = 0.5;
+constexpr double kGainWithoutModulator = 0.5;
 constexpr double kMostly = 0.6;
 constexpr double kRefinementLift = 2.5;
 constexpr double kSmallShare = 0.15;
@@ -28,20 +29,21 @@ bool FailsMore(const Index& index, Tally part, Tally rest) {
 }
 
 // Whether the test is no part of the cause, and only marks where failures are likelier anyway.
-bool Modulates(const Index& index, const Pattern& pattern, std::size_t place,
-               const Rows& universe) {
+bool Modulates(const Index& index, const Pattern& pattern, std::size_t place, const Rows& universe,
+               bool has_weak_effects) {
   const Test& test = pattern.tests[place];
   const Frame frame(universe.Count());
   const Tally with = index.Cover(pattern, universe).Count();
   const Tally without = index.Cover(pattern.Without(place), universe).Count();
   const Tally outside = frame.universe() - without;
   const Tally elsewhere = index.Cover({{test}, pattern.period}, universe).Count() - with;
-  const bool acts_alone = FailsMore(index, elsewhere, outside - elsewhere);
-  const bool is_broad = test.form != Test::Form::kAmong || test.ranks.size() > 1;
-  if (frame.Gain(without) <
-      (is_broad && acts_alone ? kKeptGainOfCommonEffect : kKeptGain) * frame.Gain(with))
-    return false;
-  return is_broad || acts_alone || FailsMore(index, without - with, outside);
+  // It raises the rate elsewhere too, or the rows that it excludes still fail.
+  const bool is_seen_to =
+      FailsMore(index, elsewhere, outside - elsewhere) || FailsMore(index, without - with, outside);
+  const double kept = frame.Gain(without) / frame.Gain(with);
+  if (test.form == Test::Form::kAmong && test.ranks.size() == 1)
+    return is_seen_to && kept >= kGainWithoutEquality;
+  return is_seen_to ? kept >= kGainWithoutModulator : has_weak_effects && kept >= kKeptGain;
 }
 
 // Whether the cause is only a somewhat worse part of a standing one.
@@ -67,14 +69,15 @@ bool AddsLittle(const Index& index, const Cause& cause, const Rows& shown, bool 
          cause.tally.faults < kSmallShare * headlines.faults;
 }
 
-void Widen(const Index& index, Model& model, std::size_t place, double headline_rate) {
+void Widen(const Index& index, Model& model, std::size_t place, double headline_rate,
+           bool has_weak_effects) {
   Cause& cause = model.causes[place];
   if (index.Rate(cause.tally) >= kSharp) return;
   Rows universe = model.Outside(index, headline_rate, place);
   universe.Unite(*cause.cover);
   Pattern pattern = cause.pattern;
   for (std::size_t i = pattern.tests.size(); i-- > 0 && pattern.tests.size() > 1;) {
-    if (Modulates(index, pattern, i, universe)) pattern = pattern.Without(i);
+    if (Modulates(index, pattern, i, universe, has_weak_effects)) pattern = pattern.Without(i);
   }
   const double rate = cause.rate;
   cause = Cause(index, std::move(pattern));
@@ -134,7 +137,7 @@ std::vector<bool> ChooseHeadlines(const Index& index, const std::vector<std::siz
     minor[i] = !doubles || (!is_first && rate < headline_rate) || refines[i];
     if (minor[i]) continue;
     const std::vector<Test> tests = cause.pattern.tests;
-    Widen(index, model, i, headline_rate);
+    Widen(index, model, i, headline_rate, has_weak_effects);
     const bool is_repeated =
         cause.cover->Shared(shown).rows() == cause.tally.rows() && cause.pattern.tests != tests;
     minor[i] = is_repeated || AddsLittle(index, cause, shown, has_weak_effects);

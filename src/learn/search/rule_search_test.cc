@@ -54,6 +54,11 @@ TEST(RuleSearch, FindsEachFormOfCondition) {
               ElementsAre("n <= 47 and n >= 40"));
 }
 
+TEST(RuleSearch, KeepsAConditionThatExcludesOnlyHealthyRows) {
+  EXPECT_THAT(Headlines([](const Draw& d) { return d.a == 1 && d.b != 2 ? 50 : 1; }),
+              ElementsAre("a = 1 and b != 2"));
+}
+
 TEST(RuleSearch, SeparatesOverlappingCausesThatFailOnlySometimes) {
   const auto chance = [](const Draw& d) {
     return d.a == 0 && d.b == 0 ? 90 : d.b == 0 && d.c == 3 ? 40 : 1;
