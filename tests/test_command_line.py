@@ -7,7 +7,7 @@ class CommandLine(ProgramTest):
     def test_demo_runs_both_jobs(self):
         text = self.output("demo")
         self.assertRegex(
-            text, "payment:service.version = 1.3.0 and pricing:service.version = 2.0.0"
+            text, "pricing:service.version = 2.0.0 and payment:service.version = 1.3.0"
         )
         self.assertRegex(text, r"POST /carts .*\n  201 .*\n  The real service answered the same")
         self.assertNotIn("\x1b", text)
