@@ -48,6 +48,8 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples ${PROJECT_BINARY_DIR}/examples S
 if(TRACELORE_TESTS)
   add_executable(classifier_bench bench/classifier_bench.cc)
   target_link_libraries(classifier_bench PRIVATE traces)
+  add_executable(parse_only bench/parse_only.cc)
+  target_link_libraries(parse_only PRIVATE simdjson::simdjson)
 
   file(GLOB end_to_end_tests CONFIGURE_DEPENDS tests/test_*.py)
   foreach(script IN LISTS end_to_end_tests)

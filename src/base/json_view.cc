@@ -53,6 +53,7 @@ std::string JsonView::text() const {
 
 std::string_view JsonView::Spell(std::string& scratch) const {
   if (!exists()) return "";
+  if (element_.is_bool()) return element_.get_bool().value_unsafe() ? "true" : "false";
   if (!element_.is_int64()) return scratch = text();
   constexpr std::size_t kMaxDigits = 20;
   if (scratch.size() < kMaxDigits) scratch.resize(kMaxDigits);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <tuple>
 
 #include "base/url.h"
@@ -110,14 +111,14 @@ void CallTree::FindRepeats(const Node& parent) {
   const std::span children(nodes_.begin() + parent.first_child, nodes_.begin() + parent.end_child);
   if (children.size() < 2 || std::ranges::none_of(children, &Node::failed)) return;
   std::map<decltype(CallOf(store_, parent)), const Node*> last_attempts;
-  for (auto child = children.rbegin(); child != children.rend(); ++child) {
-    const Node& last = *last_attempts.try_emplace(CallOf(store_, *child), &*child).first->second;
-    const Span& span = *child->span;
+  for (Node& child : std::views::reverse(children)) {
+    const Node& last = *last_attempts.try_emplace(CallOf(store_, child), &child).first->second;
+    const Span& span = *child.span;
     // Calls that run side by side are a fan-out.
     const bool follows = last.span->start > span.start + (span.end - span.start) / 2 &&
                          last.span->start >= span.end - kTimingSlack;
-    if (child->failed && follows)
-      child->repeat = last.failed ? Node::Repeat::kFailed : Node::Repeat::kSucceeded;
+    if (child.failed && follows)
+      child.repeat = last.failed ? Node::Repeat::kFailed : Node::Repeat::kSucceeded;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "base/limits.h"
@@ -125,15 +126,15 @@ class FactExtractor {
   // The words of the deepest span that has any, or else its status code.
   std::string ErrorMessage() const {
     std::string code;
-    for (auto id = blame_.path().rbegin(); id != blame_.path().rend(); ++id) {
-      for (const Span* record : tree_[*id].records) {
+    for (const NodeId id : std::views::reverse(blame_.path())) {
+      for (const Span* record : tree_[id].records) {
         const std::string& message = store_.text(
             record->message != 0 ? record->message : store_.Find(*record, KeyRole::kMessage));
         if (!message.empty() && !IsDigits(message)) return message;
         if (code.empty()) code = store_.text(store_.Find(*record, KeyRole::kStatusCode));
       }
       if (code.size() == 3 && code >= "400") break;
-      if (!tree_[*id].failed) code.clear();
+      if (!tree_[id].failed) code.clear();
     }
     return code.empty() ? "" : "status code " + code;
   }

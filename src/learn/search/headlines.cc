@@ -73,7 +73,7 @@ void Widen(const Index& index, Model& model, std::size_t place, double headline_
            bool has_weak_effects) {
   Cause& cause = model.causes[place];
   if (index.Rate(cause.tally) >= kSharp) return;
-  Rows universe = model.Outside(index, headline_rate, place);
+  Rows universe = model.Outside(index, index.SampledRate(headline_rate), place);
   universe.Unite(*cause.cover);
   Pattern pattern = cause.pattern;
   for (std::size_t i = pattern.tests.size(); i-- > 0 && pattern.tests.size() > 1;) {
@@ -111,7 +111,7 @@ std::vector<bool> ChooseHeadlines(const Index& index, const std::vector<std::siz
                                   Model& model) {
   // The model's rates are those of the sample.
   const auto true_rate = [&](double rate) { return index.Rate({1e6 * rate, 1e6 * (1 - rate)}); };
-  const Tally healthy = model.Outside(index, kHealthyBelow).Count();
+  const Tally healthy = model.Outside(index, index.SampledRate(kHealthyBelow)).Count();
   const double headline_rate = std::min(kAlwaysHeadline, kHeadlineLift * index.Rate(healthy));
 
   std::vector<bool> minor(model.causes.size());

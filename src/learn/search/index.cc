@@ -99,6 +99,11 @@ double Index::Rate(Tally part) const {
   return faults / (faults + (part.successes + 0.01) * weights_.successes);
 }
 
+double Index::SampledRate(double rate) const {
+  const double faults = rate / weights_.faults;
+  return faults / (faults + (1 - rate) / weights_.successes);
+}
+
 void KeepPassing(const Test& test, const Cells& cells, RowSet& rows) {
   const auto holding = [&](Rank rank) {
     RowSet some = rows;

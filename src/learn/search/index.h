@@ -32,6 +32,9 @@ class Index {
   // The rate of failure among the requests that a part of the sample stands for.
   double Rate(Tally part) const;
 
+  // The rate in the sample of requests that fail at `rate`.
+  double SampledRate(double rate) const;
+
   // The rows of `among` that pass the tests, at any time.
   static Rows Matching(const std::vector<Test>& tests, Rows among);
   // The same among all rows. It remembers recent tests, so only one thread may call it.

@@ -58,8 +58,11 @@ class Neighbourhood {
   // A value may belong to another cause, which the histograms do not show.
   void AddSmallerSets(std::size_t place) {
     const Test& test = own_.pattern.tests[place];
-    if (test.form != Test::Form::kAmong || test.ranks.size() < 2 || test.ranks.size() > kMaxThinnedSet) return;
-    for (const Rank rank : test.ranks) std::erase(patterns_.emplace_back(own_.pattern).tests[place].ranks, rank);
+    if (test.form != Test::Form::kAmong || test.ranks.size() < 2 ||
+        test.ranks.size() > kMaxThinnedSet)
+      return;
+    for (const Rank rank : test.ranks)
+      std::erase(patterns_.emplace_back(own_.pattern).tests[place].ranks, rank);
   }
 
   void AddExtensions(const Pattern& base, const Test* dropped, std::size_t breadth,

@@ -9,6 +9,9 @@ namespace {
 
 constexpr double kMaxCountedFaults = 200'000;
 constexpr double kMaxCountedSuccesses = 1'000'000;
+constexpr double kManyFaults = 5000;
+constexpr double kAmpleSuccesses = 200'000;
+constexpr double kSuccessesPerFault = 6;
 // A few very heavy rows must not thin all others away.
 constexpr double kMaxOverTypicalWeight = 4;
 
@@ -27,6 +30,15 @@ double UnitWeight(const Table& table, const RowSet& rows, bool are_counts, doubl
                     : std::min(heaviest, kMaxOverTypicalWeight * squares / sum);
 }
 
+// Beside thousands of faults, further successes add time and little evidence.
+double SuccessThinning(const RowSet& faults, const RowSet& population) {
+  const auto failed = static_cast<double>(faults.CountShared(population));
+  const double successes = static_cast<double>(population.Count()) - failed;
+  return failed < kManyFaults
+             ? 1
+             : std::max(1.0, successes / std::max(kAmpleSuccesses, kSuccessesPerFault * failed));
+}
+
 // Counts say nothing about the order within one period.
 void ShuffleWithinPeriods(const Table& table, std::vector<RowId>& rows) {
   for (std::size_t start = 0, i = 1; i < rows.size(); ++i) {
@@ -39,11 +51,12 @@ void ShuffleWithinPeriods(const Table& table, std::vector<RowId>& rows) {
 
 Sample DrawSample(const Table& table, const RowSet& faults, const RowSet& population,
                   bool weights_are_counts) {
-  if (!table.is_weighted()) return {population.ToVector()};
+  const double thinning = table.is_weighted() ? 1 : SuccessThinning(faults, population);
+  if (!table.is_weighted() && thinning == 1) return {population.ToVector()};
   Sample sample{
       .fault_weight = UnitWeight(table, population & faults, weights_are_counts, kMaxCountedFaults),
-      .success_weight =
-          UnitWeight(table, population - faults, weights_are_counts, kMaxCountedSuccesses)};
+      .success_weight = thinning * UnitWeight(table, population - faults, weights_are_counts,
+                                              kMaxCountedSuccesses)};
   population.ForEach([&](RowId row) {
     const double units =
         table.weight(row) / (faults.Has(row) ? sample.fault_weight : sample.success_weight);

@@ -66,8 +66,10 @@ std::vector<std::uint64_t> Signatures(const std::vector<const Column*>& columns,
   constexpr std::size_t kBlock = 4096;
   std::vector<std::uint64_t> signatures(rows);
   for (std::size_t first = 0; first < rows; first += kBlock) {
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      columns[i]->cells().Visit([&, factor = Mix(i) | 1](const auto& codes) {
+    std::uint64_t factor = 0;
+    for (const Column* column : columns) {
+      factor = Mix(factor) | 1;
+      column->cells().Visit([&, factor](const auto& codes) {
         const auto* cells = codes.data();
         for (std::size_t row = first, end = std::min(first + kBlock, rows); row < end; ++row)
           signatures[row] += factor * cells[row];
