@@ -27,7 +27,8 @@ add_layer(workflows USES net report standin)
 
 # These loop over every cell, and gain from the vectoriser and unrolling.
 if(NOT TRACELORE_SANITIZE)
-  set_source_files_properties(src/learn/column.cc src/learn/search/feature.cc
+  set_source_files_properties(src/learn/column.cc src/learn/search/feature.cc src/learn/search/extend.cc
+   
     src/localize/prepare/repeats.cc src/traces/formats/csv_plain_rows.cc
     PROPERTIES COMPILE_OPTIONS "-O3;-funroll-loops")
 endif()

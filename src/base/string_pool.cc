@@ -48,13 +48,13 @@ void StringPool::Grow() {
 
 std::uint32_t StringPool::Add(std::string_view text) { return Add(text, HashOf(text)); }
 
-std::vector<std::uint32_t> StringPool::AddAll(const StringPool& other) {
+std::vector<std::uint32_t> StringPool::AddAll(const StringPool& other, std::uint32_t first) {
   constexpr std::uint32_t kLookAhead = 8;
   std::vector<std::uint32_t> hashes(other.size() + 1 + kLookAhead);
   for (const Slot& slot : other.slots_) hashes[slot.id_plus_one] = slot.hash;
-  std::vector<std::uint32_t> ids(other.size());
-  for (std::uint32_t id = 0; id < other.size(); ++id) {
-    ids[id] = Add(other[id], hashes[id + 1]);
+  std::vector<std::uint32_t> ids(other.size() - first);
+  for (std::uint32_t id = first; id < other.size(); ++id) {
+    ids[id - first] = Add(other[id], hashes[id + 1]);
     __builtin_prefetch(&slots_[hashes[id + 1 + kLookAhead] & (slots_.size() - 1)]);
   }
   return ids;

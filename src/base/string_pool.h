@@ -19,8 +19,8 @@ class StringPool {
   ~StringPool() = default;
 
   std::uint32_t Add(std::string_view text);
-  // Adds each of its strings in order, and returns their numbers.
-  std::vector<std::uint32_t> AddAll(const StringPool& other);
+  // Adds its strings from number `first` on, in order, and returns their numbers here.
+  std::vector<std::uint32_t> AddAll(const StringPool& other, std::uint32_t first);
   std::optional<std::uint32_t> Find(std::string_view text) const;
 
   const std::string& operator[](std::uint32_t id) const {

@@ -82,12 +82,11 @@ void Column::AppendRecoded(const Column& source, const std::vector<Code>& codes)
   cells_.AppendFrom(source.cells_, std::views::iota(std::size_t{0}, source.size()), codes);
 }
 
-void Column::AppendAll(const Column& source) {
-  std::vector<Code> codes = {kUnknown, kAbsent};
-  for (const std::uint32_t index : values_.AddAll(source.values_))
+void Column::EncodeRest(const Column& source, std::vector<Code>& codes) {
+  if (codes.size() == source.code_count()) return;
+  for (const std::uint32_t index : values_.AddAll(source.values_, codes.size() - kFirstValue))
     codes.push_back(kFirstValue + index);
   if (is_numeric()) set_type(type_);
-  AppendRecoded(source, codes);
 }
 
 }  // namespace tracelore

@@ -89,8 +89,8 @@ class Column {
   Column Blank() const;
   // Appends the cells of `source`, each code c as codes[c].
   void AppendRecoded(const Column& source, const std::vector<Code>& codes);
-  // Appends the cells of `source`, adding its values to the dictionary.
-  void AppendAll(const Column& source);
+  // Encodes the values of `source` from code codes.size() on, and appends their codes here.
+  void EncodeRest(const Column& source, std::vector<Code>& codes);
 
  private:
   void KeepAsExtra(RowId row, Code earlier, Code successor);

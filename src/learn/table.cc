@@ -1,5 +1,4 @@
 #include "learn/table.h"
-#include "base/parallel.h"
 
 #include <algorithm>
 #include <numeric>
@@ -50,13 +49,11 @@ RowId Table::AddRow(const RowInfo& info, Code filler) {
   return row;
 }
 
-void Table::AddRows(std::uint64_t first_line, const std::vector<std::size_t>& indexes,
-                    const std::vector<Column>& cells) {
+void Table::CompleteRows(std::size_t count, std::uint64_t first_line) {
   const auto first = static_cast<RowId>(row_count());
   sequences_.Add(first, first);
   lines_.Add(first, first_line);
-  labels_.Resize(first + cells.front().size(), kUnknown);
-  ParallelFor(indexes.size(), [&](std::size_t i) { columns_[indexes[i]].AppendAll(cells[i]); });
+  labels_.Resize(first + count, kUnknown);
   for (Column& column : columns_) column.Resize(row_count(), kUnknown);
 }
 

@@ -31,9 +31,9 @@ class Table {
 
   // Appends a row whose cells are all `filler`, and whose label is unknown.
   RowId AddRow(const RowInfo& info = {}, Code filler = kUnknown);
-  // Appends rows of weight 1 from successive lines. `cells` has a column for each of `indexes`.
-  void AddRows(std::uint64_t first_line, const std::vector<std::size_t>& indexes,
-               const std::vector<Column>& cells);
+  // Makes rows of weight 1, from successive lines, of cells that were appended to some columns. The
+  // other cells are unknown.
+  void CompleteRows(std::size_t count, std::uint64_t first_line);
   // The views dangle once the table changes.
   RowInfo info(RowId row) const;
   double weight(RowId row) const { return row < weights_.size() ? weights_[row] : 1; }

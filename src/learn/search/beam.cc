@@ -17,9 +17,9 @@ constexpr std::size_t kLargestBatch = 256;
 constexpr double kParallelCells = 100'000;
 // Up to this many cells, counting all successes costs little.
 constexpr double kSmallUniverseCells = 20'000;
-constexpr std::size_t kRootSuccesses = 20'000;
+
 // By how much an estimated score may be off.
-constexpr double kEstimateSlack = 6;
+constexpr double kEstimateSlack = 4;
 
 class Beam {
  public:
@@ -66,7 +66,7 @@ class Search {
     LazyCover cover(root, within_);
     if (!CouldWin(root, cover.fault_count(), cheapest_test_)) return std::nullopt;
     std::vector<Offer> offers =
-        Extend(index_, cover, frame_, {.needs_gain = false, .successes = kRootSuccesses});
+        Extend(index_, cover, frame_, {.needs_gain = false, .successes = width.root_successes});
     has_all_singles_ = offers.size() <= width.first;
     KeepBest(offers, width.first);
     std::vector<Candidate> level;

@@ -7,7 +7,7 @@ namespace tracelore::search {
 namespace {
 
 constexpr std::size_t kSuccessesPerFault = 4;
-constexpr std::size_t kEnoughSuccesses = 10'000;
+constexpr std::size_t kEnoughSuccesses = 6000;
 // Words of a bitmap whose cells share a few lines of the cache.
 constexpr std::size_t kRun = 4;
 

@@ -53,7 +53,7 @@ void SetOdds(const std::vector<double>& shares, Feature& feature) {
     if (!feature.is_numeric()) continue;
     up_to += slot >= kFirstValue ? shares[slot] : 0;
     feature.odds_up_to.emplace_back(up_to);
-    feature.odds_above.emplace_back(present - up_to);
+    if (present < 1) feature.odds_above.emplace_back(present - up_to);
   }
 }
 

@@ -40,7 +40,7 @@ struct Feature {
   std::vector<Rank> slot_starts;            // With one more, past the last rank.
   std::vector<std::uint32_t> slot_of_rank;  // Empty unless binned.
   std::vector<Odds> odds;                   // Of each slot.
-  // For numbers: of the values up to each slot, and of those above it.
+  // For numbers: of the values up to each slot, and of those above it unless that is all the rest.
   std::vector<Odds> odds_up_to;
   std::vector<Odds> odds_above;
 

@@ -11,9 +11,9 @@ namespace {
 constexpr int kMaxSteps = 12;
 constexpr int kMaxPasses = 6;
 constexpr std::size_t kMaxThinnedSet = 4;
-constexpr std::size_t kCountedSuccesses = 8000;
+constexpr std::size_t kCountedSuccesses = 4000;
 // Beyond this many cells to count, features are screened.
-constexpr double kMaxUnscreenedCells = 500'000;
+constexpr double kMaxUnscreenedCells = 250'000;
 // How far below the present rule a screened neighbour may score.
 constexpr double kScreenSlack = 10;
 // A nested rule has no rows of its own, so it must raise the model's score by this and more.

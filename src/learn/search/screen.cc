@@ -46,8 +46,9 @@ bool Screen::Passes(const Feature& feature, const Histogram& histogram) const {
   const std::uint32_t present = faults_ - hits[kUnknown] - hits[kAbsent];
   for (Rank slot = kFirstValue; slot < feature.odds_up_to.size(); ++slot) {
     up_to += hits[slot];
-    best = std::max({best, Divergence(up_to, feature.odds_up_to[slot]),
-                     Divergence(present - up_to, feature.odds_above[slot])});
+    best = std::max(best, Divergence(up_to, feature.odds_up_to[slot]));
+    if (!feature.odds_above.empty())
+      best = std::max(best, Divergence(present - up_to, feature.odds_above[slot]));
   }
   return best > std::max(kLeastNeeded, needed_ + static_cast<float>(feature.least_penalty));
 }

@@ -16,7 +16,7 @@ namespace tracelore {
 namespace {
 
 constexpr std::size_t kPieces = 4;
-constexpr std::size_t kPieceBytes = 3 << 19;
+constexpr std::size_t kPieceBytes = 1 << 20;
 
 bool Recognises(std::string_view start) {
   static const RE2 markup(R"(^\s*(\{|\[\s*[{\["\]]|<[?!a-zA-Z]))", RE2::Latin1);
@@ -47,17 +47,18 @@ class CsvReader {
       pieces.push_back(lines.substr(0, std::min(lines.find('\n', kPieceBytes), lines.size()) + 1));
       lines.remove_prefix(pieces.back().size());
     }
-    std::vector<std::vector<Column>> plain(pieces.size());
-    ParallelFor(pieces.size(), [&](std::size_t i) {
-      plain[i] = ReadPlainRows(pieces[i], layout_.separator, header_);
-    });
+    while (plain_readers_.size() < pieces.size())
+      plain_readers_.emplace_back(layout_.separator, header_);
+    std::vector<char> is_plain(pieces.size());
+    ParallelFor(pieces.size(),
+                [&](std::size_t i) { is_plain[i] = plain_readers_[i].Read(pieces[i]) ? 1 : 0; });
     for (std::size_t i = 0; i < pieces.size(); ++i) {
-      if (plain[i].empty() || parser.is_within_record()) {
+      if (is_plain[i] == 0 || parser.is_within_record()) {
         RETURN_IF_ERROR(parser.Feed(pieces[i]));
         continue;
       }
-      data_.table.AddRows(data_.RowAt(parser.line() + 1).line, columns_, plain[i]);
-      parser.SkipLines(plain[i].front().size());
+      parser.SkipLines(
+          plain_readers_[i].AppendTo(data_.table, columns_, data_.RowAt(parser.line() + 1).line));
       last_length_ = header_.size();
     }
     return OkStatus();
@@ -126,6 +127,7 @@ class CsvReader {
   TraceData& data_;
   std::vector<std::string> header_;
   std::vector<std::size_t> columns_;
+  std::vector<PlainRowReader> plain_readers_;
   std::size_t short_rows_ = 0;
   std::size_t last_line_ = 0;
   std::size_t last_length_ = 0;

@@ -100,11 +100,10 @@ std::size_t FindHeader(const std::vector<RecordShape>& shapes, std::size_t lengt
   const std::size_t first = std::ranges::find_if(shapes, names_all) - shapes.begin();
   for (std::size_t later = std::min(first + kMaxTitles, shapes.size() - 1); later > first;
        --later) {
+    if (shapes[later].filled != fullest || ProseMarks(shapes[later]) >= ProseMarks(shapes[first]))
+      continue;
     const Likeness likeness = CompareWithRest(shapes, later);
-    const bool is_terser = ProseMarks(shapes[later]) < ProseMarks(shapes[first]);
-    if (shapes[later].filled == fullest && is_terser && likeness.recurring == 0 &&
-        likeness.foreign >= 2)
-      return later;
+    if (likeness.recurring == 0 && likeness.foreign >= 2) return later;
   }
   return first;
 }

@@ -1,10 +1,11 @@
 // The ends of all cells are found first, eight bytes at a time. Most cells are shorter than that,
-// so one load is a cell's key.
+// so two loads are a cell's key.
 #include "traces/formats/csv_plain_rows.h"
 
 #include <bit>
 #include <cstring>
 
+#include "base/parallel.h"
 #include "base/text.h"
 
 namespace tracelore {
@@ -13,7 +14,8 @@ namespace {
 constexpr Code kIrregular = ~Code{0};
 constexpr std::uint64_t kEachByte = 0x0101010101010101;
 
-constexpr std::size_t kBlockBytes = 1 << 15;
+constexpr std::size_t kBlockBytes = 1 << 16;
+constexpr std::size_t kMaxRemembered = 30'000;
 
 std::uint64_t WordAt(const char* at) {
   std::uint64_t word = 0;
@@ -48,23 +50,39 @@ std::size_t FindCells(std::string_view lines, char separator, std::vector<std::u
   return next - &starts[1];
 }
 
+// The first 15 bytes of a cell. No cell has the default.
+struct Key {
+  std::uint64_t low = ~std::uint64_t{0};
+  std::uint64_t high = ~std::uint64_t{0};
+
+  bool operator==(const Key&) const = default;
+};
+
+std::uint64_t Prefix(const char* at, std::size_t bytes) {
+  return WordAt(at) & ((std::uint64_t{1} << (8 * bytes)) - 1);
+}
+
+}  // namespace
+
+// Numbers the values of one column in a dictionary of its own.
 class ColumnCoder {
  public:
-  explicit ColumnCoder(bool ends_line) : ends_line_(ends_line) {}
-
   // Appends the cells that start at starts[0], starts[width] and so on. False if one is irregular.
   bool Add(const char* text, const std::uint32_t* starts, std::size_t width, char terminator,
            std::span<Code> codes) {
     for (Code& code : codes) {
       const std::string_view cell(text + starts[0], starts[1] - starts[0] - 1);
       if (*(cell.data() + cell.size()) != terminator) return false;
-      if (cell.size() < sizeof(std::uint64_t)) {
-        const std::uint64_t key =
-            WordAt(cell.data()) & ((std::uint64_t{1} << (8 * cell.size())) - 1);
+      const auto look_up = [&](Key key) {
         const Entry& entry = Place(key);
-        code = entry.key == key ? entry.code : Remember(key, cell);
+        return entry.key == key ? entry.code : Remember(key, cell, terminator);
+      };
+      if (cell.size() < 8 && !is_mostly_new_) {
+        code = look_up({Prefix(cell.data(), cell.size()), 0});
+      } else if (cell.size() < 16 && !is_mostly_new_) {
+        code = look_up({WordAt(cell.data()), Prefix(cell.data() + 8, cell.size() - 8)});
       } else {
-        code = Any(cell);
+        code = Encode(cell, terminator);
       }
       if (code == kIrregular) return false;
       starts += width;
@@ -73,11 +91,27 @@ class ColumnCoder {
     return true;
   }
 
-  Column& column() { return column_; }
+  const Column& column() const { return column_; }
+  Code first_new_code() const { return static_cast<Code>(in_table_.size()); }
+
+  void AppendTo(Column& target) {
+    target.EncodeRest(column_, in_table_);
+    target.AppendRecoded(column_, in_table_);
+    column_.Resize(0, kUnknown);
+    if (in_table_.size() < kMaxRemembered && !is_mostly_new_) return;
+    // Ids do not recur, so remembering them would only hold them twice.
+    *this = {};
+    is_mostly_new_ = true;
+  }
 
  private:
-  Code Any(std::string_view cell) {
-    if (ends_line_ && cell.ends_with('\r')) cell.remove_suffix(1);
+  struct Entry {
+    Key key;
+    Code code = kUnknown;
+  };
+
+  [[gnu::noinline]] Code Encode(std::string_view cell, char terminator) {
+    if (terminator == '\n' && cell.ends_with('\r')) cell.remove_suffix(1);
     if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"'))
       cell = cell.substr(1, cell.size() - 2);
     if (std::ranges::any_of(cell, [](char c) { return c == '"' || c == '\r' || c == '\0'; }))
@@ -87,57 +121,43 @@ class ColumnCoder {
     return column_.Encode(cell);
   }
 
-  // No key has eight bytes.
-  static constexpr std::uint64_t kFree = ~std::uint64_t{0};
-
-  struct Entry {
-    std::uint64_t key = kFree;
-    Code code = kUnknown;
-  };
-
-  Entry& Place(std::uint64_t key) {
-    std::size_t place = (key * 0x9E3779B97F4A7C15U) >> shift_;
-    while (entries_[place].key != key && entries_[place].key != kFree)
+  [[gnu::always_inline]] Entry& Place(Key key) {
+    std::size_t place =
+        ((key.low + key.high * 0xBF58476D1CE4E5B9U) * 0x9E3779B97F4A7C15U) >> shift_;
+    while (entries_[place].key != key && entries_[place].key != Key())
       place = (place + 1) & (entries_.size() - 1);
     return entries_[place];
   }
 
-  [[gnu::noinline]] Code Remember(std::uint64_t key, std::string_view cell) {
+  [[gnu::noinline]] Code Remember(Key key, std::string_view cell, char terminator) {
     // A sparse table seldom probes twice, which would be a mispredicted branch.
-    if ((entries_.size() < 4096 ? 16 : 2) * ++known_ > entries_.size()) {
+    if ((entries_.size() < 2048 ? 12 : 2) * ++known_ > entries_.size()) {
       --shift_;
       for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(2 * entries_.size()))) {
-        if (entry.key != kFree) Place(entry.key) = entry;
+        if (entry.key != Key()) Place(entry.key) = entry;
       }
     }
-    return (Place(key) = {key, Any(cell)}).code;
+    return (Place(key) = {key, Encode(cell, terminator)}).code;
   }
 
   Column column_;
-  std::vector<Entry> entries_{64};
-  int shift_ = 64 - 6;
+  std::vector<Code> in_table_ = {kUnknown, kAbsent};
+  std::vector<Entry> entries_{16};
+  int shift_ = 64 - 4;
   std::size_t known_ = 0;
-  bool ends_line_;
+  bool is_mostly_new_ = false;
 };
 
-// Whether a row may be a comment or a repeated header, judging by the first column.
-bool NeedsCare(const Column& column, const std::string& name) {
-  for (Code code = kFirstValue; code < column.code_count(); ++code) {
-    const std::string& text = column.text(code);
-    if (text == name || text.starts_with("# ")) return true;
-  }
-  return false;
-}
+PlainRowReader::PlainRowReader(char separator, std::vector<std::string> header)
+    : separator_(separator), header_(std::move(header)) {}
+PlainRowReader::PlainRowReader(PlainRowReader&&) noexcept = default;
+PlainRowReader::~PlainRowReader() = default;
 
-}  // namespace
-
-std::vector<Column> ReadPlainRows(std::string_view lines, char separator,
-                                  const std::vector<std::string>& header) {
+bool PlainRowReader::Read(std::string_view lines) {
+  const std::size_t width = header_.size();
+  if (!std::exchange(was_appended_, false)) coders_.assign(width, {});
   if (std::endian::native != std::endian::little || !lines.ends_with('\n') || !IsUtf8(lines))
-    return {};
-  const std::size_t width = header.size();
-  std::vector<ColumnCoder> coders;
-  for (std::size_t i = 0; i < width; ++i) coders.emplace_back(i + 1 == width);
+    return false;
   std::vector<std::uint32_t> starts;
   std::vector<Code> codes;
   // In blocks that stay in the cache.
@@ -145,23 +165,41 @@ std::vector<Column> ReadPlainRows(std::string_view lines, char separator,
     const std::string_view block =
         lines.substr(0, std::min(lines.find('\n', kBlockBytes), lines.size()) + 1);
     lines.remove_prefix(block.size());
-    const std::size_t cells = FindCells(block, separator, starts);
-    if (cells % width != 0) return {};
+    const std::size_t cells = FindCells(block, separator_, starts);
+    if (cells % width != 0) return false;
     codes.resize(cells / width);
     for (std::size_t i = 0; i < width; ++i) {
-      if (!coders[i].Add(block.data(), &starts[i], width, i + 1 == width ? '\n' : separator, codes))
-        return {};
+      if (!coders_[i].Add(block.data(), &starts[i], width, i + 1 == width ? '\n' : separator_,
+                          codes))
+        return false;
     }
   }
-  for (RowId row = 0; row < coders[0].column().size(); ++row) {
-    if (std::ranges::all_of(coders,
-                            [&](ColumnCoder& coder) { return coder.column()[row] < kFirstValue; }))
-      return {};
+  return !HasIrregularRow();
+}
+
+// A comment, a repeated header, or a row of empty cells.
+bool PlainRowReader::HasIrregularRow() const {
+  const Column& first = coders_[0].column();
+  for (Code code = coders_[0].first_new_code(); code < first.code_count(); ++code) {
+    if (first.text(code) == header_[0] || first.text(code).starts_with("# ")) return true;
   }
-  if (NeedsCare(coders[0].column(), header[0])) return {};
-  std::vector<Column> columns;
-  for (ColumnCoder& coder : coders) columns.push_back(std::move(coder.column()));
-  return columns;
+  for (RowId row = 0; row < first.size(); ++row) {
+    if (first[row] < kFirstValue && std::ranges::all_of(coders_, [&](const ColumnCoder& coder) {
+          return coder.column()[row] < kFirstValue;
+        }))
+      return true;
+  }
+  return false;
+}
+
+std::size_t PlainRowReader::AppendTo(Table& table, const std::vector<std::size_t>& columns,
+                                     std::uint64_t first_line) {
+  const std::size_t rows = coders_[0].column().size();
+  ParallelFor(columns.size(),
+              [&](std::size_t i) { coders_[i].AppendTo(table.column(columns[i])); });
+  table.CompleteRows(rows, first_line);
+  was_appended_ = true;
+  return rows;
 }
 
 }  // namespace tracelore
