@@ -65,7 +65,7 @@ class Localize(ProgramTest):
         self.assertIn("BigInt", yen["message"])
         self.assertEqual([working["faults"] for working in yen["working"]], [0, 0, 0])
         self.assertEqual((report["unexplained"], report["suspects"]), (26, []))
-        for threads in (1, 3):
+        for threads in (1, 6):
             self.assertEqual(self.report("localize", TRACES, "--threads", threads), report)
 
     def test_saves_rules_and_gates(self):

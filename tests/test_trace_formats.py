@@ -95,6 +95,15 @@ class TraceFormats(ProgramTest):
             rules = self.report("localize", self.write("events", content))["rules"]
             self.assertEqual(spelled(rules), ["request.route = /r1 & request.version = v2"])
 
+    def test_a_long_table_reads_alike_on_any_threads_and_around_odd_rows(self):
+        text = table(judged({"id": f"t{n:020}", **row}, bad) for n, row, bad in runs(150_000))
+        expected = self.report("localize", self.write("runs.csv", text), "--threads", 1)
+        self.assertEqual((expected["traces"], len(expected["rules"])), (150_000, 1))
+        odd = text.replace(f"\nt{70_000:020},", '\n\n"t,\n70000",')
+        self.assertEqual(
+            self.report("localize", self.write("runs.csv", odd), "--threads", 4), expected
+        )
+
     def test_a_table_of_counts_stands_for_its_requests(self):
         counts = collections.defaultdict(lambda: [0, 0])
         for _, row, fails in runs():

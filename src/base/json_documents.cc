@@ -12,6 +12,7 @@ namespace {
 using Visit = std::function<Status(JsonView, std::size_t)>;
 
 constexpr std::size_t kBatchBytesPerParser = 1 << 19;
+// One for every two threads: parsing is the smaller part, and moving a tree between cores is dear.
 constexpr std::size_t kMaxParsers = 8;
 // The first line of a document that spans lines is seldom longer.
 constexpr std::size_t kOpeningBytes = 40;
@@ -28,7 +29,7 @@ class DocumentReader {
       : file_(std::move(file)),
         skipped_(skipped),
         visit_(visit),
-        parsers_(std::min(ThreadCount(), kMaxParsers)) {}
+        parsers_(std::clamp<std::size_t>(ThreadCount() / 2, 1, kMaxParsers)) {}
 
   Status Read(Input& input) {
     ASSIGN_OR_RETURN(const std::optional<std::string> rest, VisitLines(input, true));

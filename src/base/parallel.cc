@@ -2,14 +2,66 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
 #include <thread>
 #include <vector>
 
 namespace tracelore {
 namespace {
 
+// A shorter run feels instant anyway, and threads would cost it a quarter more CPU time.
+constexpr std::chrono::seconds kWorthSharing{1};
+
 std::atomic<std::size_t> chosen_threads = 0;
+
+// Threads that outlive one loop, and keep their memory and their core's cache.
+class Helpers {
+ public:
+  // Runs `task` here, and on up to `count` helpers that wake before it is done.
+  void Share(std::size_t count, const std::function<void()>& task) {
+    std::unique_lock lock(mutex_);
+    // A loop inside another, or beside it, gets no help.
+    const bool is_free = task_ == nullptr;
+    if (is_free) {
+      while (threads_.size() < count)
+        threads_.emplace_back([this](const std::stop_token& stop) { Serve(stop); });
+      task_ = &task;
+      wanted_ = count;
+      if (count > 0) offered_.notify_all();
+    }
+    lock.unlock();
+    task();
+    if (!is_free) return;
+    lock.lock();
+    wanted_ = 0;
+    finished_.wait(lock, [&] { return busy_ == 0; });
+    task_ = nullptr;
+  }
+
+ private:
+  void Serve(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (offered_.wait(lock, stop, [&] { return wanted_ > 0; })) {
+      --wanted_;
+      ++busy_;
+      lock.unlock();
+      (*task_)();
+      lock.lock();
+      if (--busy_ == 0) finished_.notify_all();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable_any offered_;
+  std::condition_variable finished_;
+  const std::function<void()>* task_ = nullptr;
+  std::size_t wanted_ = 0;
+  std::size_t busy_ = 0;
+  std::vector<std::jthread> threads_;  // Last, so that they stop before the rest is gone.
+};
 
 }  // namespace
 
@@ -21,15 +73,22 @@ std::size_t ThreadCount() {
 void SetThreadCount(std::size_t threads) { chosen_threads = threads; }
 
 void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
+  static Helpers helpers;
+  static const auto first_use = std::chrono::steady_clock::now();
+  if (count == 0) return;
+  const bool shares =
+      chosen_threads > 0 || std::chrono::steady_clock::now() - first_use > kWorthSharing;
   std::atomic<std::size_t> next = 0;
-  const auto drain = [&] {
-    for (std::size_t index = next++; index < count; index = next++) work(index);
-  };
-  std::vector<std::future<void>> others;
-  while (others.size() + 1 < std::min(count, ThreadCount()))
-    others.push_back(std::async(std::launch::async, drain));
-  drain();
-  for (std::future<void>& other : others) other.get();
+  std::once_flag first_failure;
+  std::exception_ptr failure;
+  helpers.Share(shares ? std::min(count, ThreadCount()) - 1 : 0, [&] {
+    try {
+      for (std::size_t index = next++; index < count; index = next++) work(index);
+    } catch (...) {
+      std::call_once(first_failure, [&] { failure = std::current_exception(); });
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace tracelore

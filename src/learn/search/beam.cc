@@ -57,7 +57,7 @@ class Search {
       : index_(index), frame_(universe.Count()), within_(universe), best_{.score = bar} {
     index.KeepWithin(root.period, within_);
     for (const Feature& feature : index.features())
-      cheapest_test_ = std::min(cheapest_test_, feature.prior_cost + kAtomMargin - 1);
+      cheapest_test_ = std::min(cheapest_test_, feature.prior_cost + kAtomMargin);
     screens_ =
         within_.Count().rows() * static_cast<double>(index.features().size()) > kSmallUniverseCells;
   }
@@ -67,8 +67,10 @@ class Search {
     if (!CouldWin(root, cover.fault_count(), cheapest_test_)) return std::nullopt;
     std::vector<Offer> offers =
         Extend(index_, cover, frame_, {.needs_gain = false, .successes = width.root_successes});
-    has_all_singles_ = offers.size() <= width.first;
+    const auto is_narrow = [](const Offer& offer) { return offer.test.feature->is_narrow(); };
+    const auto narrow = std::ranges::count_if(offers, is_narrow);
     KeepBest(offers, width.first);
+    has_all_narrow_singles_ = std::ranges::count_if(offers, is_narrow) == narrow;
     std::vector<Candidate> level;
     for (Offer& offer : offers)
       level.push_back({root.With(std::move(offer.test)), offer.tally, offer.score});
@@ -95,8 +97,9 @@ class Search {
       return {};
     Effort effort{.floor = floor};
     if (screens_) effort.screen = node.tally;
-    // A pair is then reached from its earlier feature.
-    if (screens_ && has_all_singles_ && node.pattern.tests.size() == 1 &&
+    // A pair of narrow features is then reached from the earlier.
+    if (screens_ && has_all_narrow_singles_ && node.pattern.tests.size() == 1 &&
+        node.pattern.tests[0].feature->is_narrow() &&
         node.pattern.tests[0].form == Test::Form::kAmong && node.score < best_.score)
       effort.first_feature = node.pattern.tests[0].feature - index_.features().data();
     std::vector<Offer> offers = Extend(index_, cover, frame_, effort);
@@ -133,7 +136,7 @@ class Search {
   Candidate best_;
   double cheapest_test_ = 1e9;
   bool screens_;
-  bool has_all_singles_ = false;
+  bool has_all_narrow_singles_ = false;
 };
 
 }  // namespace

@@ -64,6 +64,8 @@ class FaultCounter {
     return {.faults = std::span(wide_).first(feature.slot_count()), .failing_slots = wide_failing_};
   }
 
+  const std::vector<std::uint32_t>& narrow() const { return narrow_; }
+
   void ListFailingSlots(Histogram& histogram) {
     failing_.clear();
     for (std::uint32_t slot = kFirstValue; slot < histogram.faults.size(); ++slot) {
@@ -88,6 +90,13 @@ LazyCover::LazyCover(const Pattern& pattern, const Rows& universe)
   for (const Test& test : pattern.tests) KeepPassing(test, test.feature->faults, faults_);
   fault_count_ = static_cast<double>(faults_.Count());
 }
+
+LazyCover::LazyCover(const Pattern& pattern, const Rows& universe, Rows rows)
+    : pattern_(pattern),
+      universe_(universe),
+      faults_(std::move(rows.faults) & universe.faults),
+      fault_count_(static_cast<double>(faults_.Count())),
+      successes_(std::move(rows.successes) & universe.successes) {}
 
 const RowSet& LazyCover::successes() {
   if (successes_) return *successes_;
@@ -128,8 +137,13 @@ std::vector<Offer> Extend(const Index& index, LazyCover& cover, const Frame& fra
   std::optional<std::vector<RowId>> successes;
   std::vector<std::uint32_t> success_counts;
   std::vector<Offer> offers;
-  for (std::size_t i = effort.first_feature; i < index.features().size(); ++i) {
+  std::vector<char> has_outlier(index.features().size(), 1);
+  if (screen) screen->FindOutliers(index, counter.narrow(), effort.first_feature, has_outlier);
+  for (std::size_t i = 0; i < index.features().size(); ++i) {
     const Feature& feature = index.features()[i];
+    if (has_outlier[i] == 0 && (i < effort.first_feature || !feature.is_numeric()) &&
+        feature.is_narrow())
+      continue;
     Histogram histogram = counter.Count(i);
     if ((screen && !screen->Passes(feature, histogram)) || cover.pattern().Uses(&feature)) continue;
     if (feature.is_narrow()) counter.ListFailingSlots(histogram);

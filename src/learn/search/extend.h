@@ -14,6 +14,9 @@ class LazyCover {
   // `universe` must be within the pattern's period, and outlive this.
   LazyCover(const Pattern& pattern, const Rows& universe);
 
+  // Of rows that are known already.
+  LazyCover(const Pattern& pattern, const Rows& universe, Rows rows);
+
   const Pattern& pattern() const { return pattern_; }
   const RowSet& faults() const { return faults_; }
   double fault_count() const { return fault_count_; }
@@ -37,7 +40,7 @@ struct Effort {
   std::size_t successes = 600;  // How many to count; more where faults are many.
   // If set, skips the features that the faults do not point to, judging by this estimate.
   std::optional<Tally> screen;
-  std::size_t first_feature = 0;  // Earlier ones are not tried.
+  std::size_t first_feature = 0;  // Earlier narrow ones are not tried.
 };
 
 // The ways to add one test to the cover's pattern. Their tallies are estimates if the pattern has

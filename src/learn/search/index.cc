@@ -42,8 +42,10 @@ Index::Index(const std::vector<const Column*>& columns, const RowSet& faults, co
 void Index::LayOutFaults() {
   narrow_offsets_ = narrow_before_ = {0};
   for (const Feature& feature : features_) {
-    narrow_offsets_.push_back(narrow_offsets_.back() +
-                              (feature.is_narrow() ? feature.slot_count() : 0));
+    for (std::size_t slot = 0; feature.is_narrow() && slot < feature.slot_count(); ++slot)
+      narrow_slots_.push_back(
+          {feature.odds[slot], static_cast<std::uint32_t>(narrow_before_.size() - 1)});
+    narrow_offsets_.push_back(narrow_slots_.size());
     narrow_before_.push_back(narrow_before_.back() + (feature.is_narrow() ? 1 : 0));
   }
   narrow_counters_.reserve(fault_rows_.size() * narrow_before_.back());
@@ -91,6 +93,7 @@ void Index::SetPriors() {
       feature.prior_cost -= std::log(version_weight);
     if (feature.column->role() == Column::Role::kStandIn) feature.prior_cost += kStandInCost;
     feature.least_penalty = TestPenalty(feature, Test::Form::kAmong, 1);
+    least_penalty_ = std::min(least_penalty_, feature.least_penalty);
   }
 }
 

@@ -21,10 +21,17 @@ class Index {
   const std::vector<Feature>& features() const { return features_; }
   const Rows& all() const { return all_; }
   Tally total() const { return total_; }
+  double least_penalty() const { return least_penalty_; }
   bool is_ordered() const { return is_ordered_; }
 
   RowId TableRow(std::uint32_t fault) const { return fault_rows_[fault]; }
   std::uint32_t SuccessesBefore(std::uint32_t fault) const { return successes_before_[fault]; }
+  struct NarrowSlot {
+    Feature::Odds odds;
+    std::uint32_t feature;
+  };
+  // Of all narrow features, one after another.
+  const std::vector<NarrowSlot>& narrow_slots() const { return narrow_slots_; }
   // How many of the faults each slot of the narrow features has, from the feature at `first` on.
   // A feature's slots start at its NarrowOffset().
   std::vector<std::uint32_t> CountNarrow(const std::vector<RowId>& faults, std::size_t first) const;
@@ -51,12 +58,14 @@ class Index {
   std::vector<std::uint32_t> successes_before_;
   // A row for each fault, with the counter to raise for each narrow feature.
   std::vector<std::uint32_t> narrow_counters_;
+  std::vector<NarrowSlot> narrow_slots_;
   std::vector<std::size_t> narrow_offsets_;  // With one more, past the last feature.
   std::vector<std::size_t> narrow_before_;   // Likewise.
   mutable std::map<Test, Rows> recent_;
   Rows all_;
   Tally total_;
   Tally weights_;
+  double least_penalty_ = 1e9;
   bool is_ordered_;
 };
 

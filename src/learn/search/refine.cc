@@ -67,7 +67,7 @@ class Neighbourhood {
 
   void AddExtensions(const Pattern& base, const Test* dropped, std::size_t breadth,
                      bool needs_gain) {
-    LazyCover cover(base, within_);
+    LazyCover cover(base, within_, index_.Matching(base.tests));
     const Tally tally = cover.Count();
     Effort effort{.needs_gain = needs_gain, .successes = kCountedSuccesses};
     if (std::min<double>(tally.successes, kCountedSuccesses) *

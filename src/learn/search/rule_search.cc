@@ -32,7 +32,7 @@ void AddAlternatives(const Index& index, const Cause& cause, std::size_t place,
   Rows within = index.all();
   index.KeepWithin(cause.pattern.period, within);
   const Pattern base = cause.pattern.Without(place);
-  LazyCover cover(base, within);
+  LazyCover cover(base, within, index.Matching(base.tests));
   std::vector<Offer> offers = Extend(index, cover, Frame(index.total()), {.successes = 4000});
   const Column* replaced = cause.pattern.tests[place].feature->column;
   std::erase_if(offers, [&](const Offer& offer) {

@@ -8,6 +8,7 @@ namespace {
 constexpr float kLeastNeeded = 1;
 // About what one more value of a set costs.
 constexpr float kValuePenalty = 3;
+constexpr float kOutlier = 4;
 
 }  // namespace
 
@@ -20,6 +21,19 @@ Screen::Screen(std::size_t faults, double needed)
     const auto some = static_cast<double>(hits);
     entropies_[hits] = entropies_[faults - hits] =
         static_cast<float>(-some * std::log(some / all) - (all - some) * std::log1p(-some / all));
+  }
+}
+
+void Screen::FindOutliers(const Index& index, const std::vector<std::uint32_t>& counts,
+                          std::size_t first, std::vector<char>& marks) const {
+  std::ranges::fill(marks, 0);
+  const float bar =
+      std::clamp(needed_ + static_cast<float>(index.least_penalty()), kLeastNeeded, kOutlier);
+  const std::span<const Index::NarrowSlot> slots = index.narrow_slots();
+  const std::span<const std::uint32_t> hits = counts;
+
+  for (std::size_t i = index.NarrowOffset(first); i < hits.size(); ++i) {
+    if (Divergence(hits[i], slots[i].odds) > bar) marks[slots[i].feature] = 1;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "learn/search/index.h"
 #include "learn/search/offers.h"
 
 namespace tracelore::search {
@@ -12,6 +13,11 @@ class Screen {
  public:
   // `needed` is what a test must gain within the pattern, beyond its own penalty.
   Screen(std::size_t faults, double needed);
+
+  // One pass over the counts of all narrow features, from `first` on. It leaves marked only those
+  // with a slot that stands out, since no other can pass by its values.
+  void FindOutliers(const Index& index, const std::vector<std::uint32_t>& counts, std::size_t first,
+                    std::vector<char>& marks) const;
 
   // Of a feature with many slots, it reads only the failing ones. It ignores the successes.
   bool Passes(const Feature& feature, const Histogram& histogram) const;

@@ -2,6 +2,7 @@
 // so two loads are a cell's key.
 #include "traces/formats/csv_plain_rows.h"
 
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -50,12 +51,49 @@ std::size_t FindCells(std::string_view lines, char separator, std::vector<std::u
   return next - &starts[1];
 }
 
-// The first 15 bytes of a cell. No cell has the default.
-struct Key {
-  std::uint64_t low = ~std::uint64_t{0};
-  std::uint64_t high = ~std::uint64_t{0};
+// The codes of cells that fit in so many words, by their bytes.
+template <std::size_t kWords>
+class ShortCells {
+ public:
+  using Key = std::array<std::uint64_t, kWords>;
 
-  bool operator==(const Key&) const = default;
+  template <typename Encode>
+  Code CodeOf(Key key, Encode encode) {
+    const Entry& entry = Place(key);
+    return entry.code != kIrregular ? entry.code : Remember(key, encode());
+  }
+
+ private:
+  struct Entry {
+    Key key{};
+    Code code = kIrregular;  // Where it is free.
+  };
+
+  [[gnu::always_inline]] Entry& Place(Key key) {
+    std::size_t place = ((key.front() + (kWords > 1 ? key.back() * 0xBF58476D1CE4E5B9U : 0)) *
+                         0x9E3779B97F4A7C15U) >>
+                        shift_;
+    while (
+        (entries_[place].key.front() != key.front() || entries_[place].key.back() != key.back()) &&
+        entries_[place].code != kIrregular)
+      place = (place + 1) & (entries_.size() - 1);
+    return entries_[place];
+  }
+
+  [[gnu::noinline]] Code Remember(Key key, Code code) {
+    // A sparse table seldom probes twice, which would be a mispredicted branch.
+    if ((entries_.size() < 2048 ? 16 : 2) * ++known_ > entries_.size()) {
+      --shift_;
+      for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(2 * entries_.size()))) {
+        if (entry.code != kIrregular) Place(entry.key) = entry;
+      }
+    }
+    return (Place(key) = {key, code}).code;
+  }
+
+  std::vector<Entry> entries_{16};
+  int shift_ = 64 - 4;
+  std::size_t known_ = 0;
 };
 
 std::uint64_t Prefix(const char* at, std::size_t bytes) {
@@ -73,16 +111,14 @@ class ColumnCoder {
     for (Code& code : codes) {
       const std::string_view cell(text + starts[0], starts[1] - starts[0] - 1);
       if (*(cell.data() + cell.size()) != terminator) return false;
-      const auto look_up = [&](Key key) {
-        const Entry& entry = Place(key);
-        return entry.key == key ? entry.code : Remember(key, cell, terminator);
-      };
-      if (cell.size() < 8 && !is_mostly_new_) {
-        code = look_up({Prefix(cell.data(), cell.size()), 0});
+      const auto encode = [&] { return Encode(cell, terminator); };
+      if (cell.size() < 8) {
+        code = tiny_.CodeOf({Prefix(cell.data(), cell.size())}, encode);
       } else if (cell.size() < 16 && !is_mostly_new_) {
-        code = look_up({WordAt(cell.data()), Prefix(cell.data() + 8, cell.size() - 8)});
+        code =
+            short_.CodeOf({WordAt(cell.data()), Prefix(cell.data() + 8, cell.size() - 8)}, encode);
       } else {
-        code = Encode(cell, terminator);
+        code = encode();
       }
       if (code == kIrregular) return false;
       starts += width;
@@ -105,11 +141,6 @@ class ColumnCoder {
   }
 
  private:
-  struct Entry {
-    Key key;
-    Code code = kUnknown;
-  };
-
   [[gnu::noinline]] Code Encode(std::string_view cell, char terminator) {
     if (terminator == '\n' && cell.ends_with('\r')) cell.remove_suffix(1);
     if (cell.size() >= 2 && cell.starts_with('"') && cell.ends_with('"'))
@@ -121,30 +152,10 @@ class ColumnCoder {
     return column_.Encode(cell);
   }
 
-  [[gnu::always_inline]] Entry& Place(Key key) {
-    std::size_t place =
-        ((key.low + key.high * 0xBF58476D1CE4E5B9U) * 0x9E3779B97F4A7C15U) >> shift_;
-    while (entries_[place].key != key && entries_[place].key != Key())
-      place = (place + 1) & (entries_.size() - 1);
-    return entries_[place];
-  }
-
-  [[gnu::noinline]] Code Remember(Key key, std::string_view cell, char terminator) {
-    // A sparse table seldom probes twice, which would be a mispredicted branch.
-    if ((entries_.size() < 2048 ? 12 : 2) * ++known_ > entries_.size()) {
-      --shift_;
-      for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(2 * entries_.size()))) {
-        if (entry.key != Key()) Place(entry.key) = entry;
-      }
-    }
-    return (Place(key) = {key, Encode(cell, terminator)}).code;
-  }
-
   Column column_;
   std::vector<Code> in_table_ = {kUnknown, kAbsent};
-  std::vector<Entry> entries_{16};
-  int shift_ = 64 - 4;
-  std::size_t known_ = 0;
+  ShortCells<1> tiny_;
+  ShortCells<2> short_;
   bool is_mostly_new_ = false;
 };
 
