@@ -166,6 +166,16 @@ class Misleading(ProgramTest):
 
         self.assertEqual(spelled(self.localize(rows())["rules"]), ["c290 = vb & c7 = va"])
 
+    def test_a_sharp_cause_is_found_among_many_weak_effects(self):
+        def rows():
+            for _, row, rng in requests(20_000):
+                odds = 0.01 * 2 ** sum(value in ("x0", "x1") for value in row.values())
+                is_cause = (row["route"], row["version"], row["input7"]) == ("/r1", "v1", "x5")
+                yield judged(row, is_cause or rng.random() < odds / (1 + odds))
+
+        rules = spelled(self.localize(rows())["rules"])
+        self.assertIn("input7 = x5 & route = /r1 & version = v1", rules)
+
     def test_a_file_sorted_by_outcome_has_no_lifetimes(self):
         rows = [judged(row, row["route"] == "/r4") for _, row, _ in requests(3000)]
         for reverse in (False, True):

@@ -6,6 +6,7 @@
 
 #include "learn/search/beam.h"
 #include "learn/search/boundaries.h"
+#include "learn/search/headlines.h"
 #include "learn/search/refine.h"
 
 namespace tracelore::search {
@@ -20,6 +21,8 @@ constexpr double kHopeful = 6;
 constexpr double kNearMiss = 3;
 // Up to this many pairs of cells of faults, the exhaustive search is as good as instant.
 constexpr double kCheapPairs = 500'000;
+constexpr double kStandingOut = 3;
+constexpr double kDeadly = 0.9;
 constexpr double kProgress = 1e-3;
 
 class Grower {
@@ -126,11 +129,20 @@ class Grower {
     return index_.Cover(own.pattern, model().Outside(index_, own.rate, cause));
   }
 
+  // Whether it is new, or fails much more often than most causes so far.
+  bool StandsOut(const Cause& cause) const {
+    const auto weaker = std::ranges::count_if(
+        model().causes, [&](const Cause& other) { return kStandingOut * other.rate < cause.rate; });
+    return cause.tally.faults > 0 && (IsNew(index_, cause) || cause.rate > kDeadly ||
+                                      4 * weaker > 3 * std::ssize(model().causes));
+  }
+
   void Attempt(Pattern pattern, bool may_replace) {
     Model trial = model();
     const std::size_t added = trial.causes.size();
     trial.causes.emplace_back(index_, std::move(pattern));
     trial.Fit(index_);
+    if (model().is_crowded() && !StandsOut(trial.causes.back())) return;
     Polish(index_, trial, added);
     const Cause cause = trial.causes.back();
     const double evidence = Evidence(index_, trial, added, alpha_);

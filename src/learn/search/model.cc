@@ -7,6 +7,8 @@ namespace {
 
 constexpr int kMaxIterations = 200;
 constexpr double kConverged = 1e-3;
+constexpr std::size_t kCrowdedGroups = 40;
+constexpr std::ptrdiff_t kCrowdedCauses = 6;
 constexpr double kTiny = 1e-15;
 
 // Expectation-maximisation: each group's faults are shared among its members by their rates.
@@ -66,13 +68,17 @@ Cause::Cause(const Index& index, Pattern from) : pattern(std::move(from)) {
 
 void Model::Fit(const Index& index) {
   std::vector<double> rates;
-  if (causes.empty()) {
-    score = Grouping(index, causes).Score(nullptr, &rates);
-  } else {
-    score = Grouping(index, {causes.begin(), causes.end() - 1}).Score(&causes.back(), &rates);
-  }
+  const Grouping others(index, {causes.begin(), causes.end() - (causes.empty() ? 0 : 1)});
+  score = others.Score(causes.empty() ? nullptr : &causes.back(), &rates);
+  groups = others.size();
   background = rates[0];
   for (std::size_t i = 0; i < causes.size(); ++i) causes[i].rate = rates[i + 1];
+}
+
+bool Model::is_crowded() const {
+  return groups > kCrowdedGroups && std::ranges::count_if(causes, [](const Cause& cause) {
+                                      return cause.rate < 0.5;
+                                    }) >= kCrowdedCauses;
 }
 
 Model Model::Without(std::size_t cause) const {

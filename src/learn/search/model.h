@@ -23,6 +23,11 @@ struct Model {
   double background = 0;
   double score = 0;  // Log-likelihood less penalties.
 
+  std::size_t groups = 1;  // Of rows that the same causes cover.
+
+  // Whether many weak causes overlap. Each further one then doubles the cost of a fit, and says
+  // less.
+  bool is_crowded() const;
   // Sets the rates and the score.
   void Fit(const Index& index);
   Model Without(std::size_t cause) const;
@@ -38,6 +43,8 @@ class Grouping {
   // The score of the model with one more cause, or with none if that is null. If `rates` is given,
   // it receives the background's and then each cause's.
   double Score(const Cause* added, std::vector<double>* rates = nullptr) const;
+
+  std::size_t size() const { return groups_.size(); }
 
   struct Group {
     std::vector<std::uint32_t> members;  // Places among the rates.

@@ -146,7 +146,7 @@ void Settle(const Index& index, Model& model, double alpha, const Cause* around)
   const auto matters = [&](std::size_t i) {
     return around == nullptr || AreRelated(*around, model.causes[i]);
   };
-  bool changed = true;
+  bool changed = !model.is_crowded();
   for (int pass = 0; changed && pass < kMaxPasses; ++pass) {
     changed = false;
     for (std::size_t i = 0; i < model.causes.size(); ++i)

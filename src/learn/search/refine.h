@@ -10,7 +10,7 @@ namespace tracelore::search {
 bool Polish(const Index& index, Model& model, std::size_t cause);
 
 // Polishes, and removes the causes that others can absorb or that lack evidence. With `around`, it
-// looks only at that pattern's cause and those related to it.
+// looks only at that pattern's cause and those related to it. It leaves a crowded model alone.
 void Settle(const Index& index, Model& model, double alpha, const Cause* around = nullptr);
 
 // By how many nats the cause is significant at `alpha`; negative if it is not.
