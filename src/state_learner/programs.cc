@@ -58,14 +58,18 @@ void FitStore(Corpus& corpus, const EngineOptions& options) {
   FindRenames(corpus);
 }
 
-void FitResponses(Corpus& corpus, const EngineOptions& options) {
+void ReplayWithDerivedFacts(Corpus& corpus) {
   corpus.Replay();
-  options.Announce("finding derived facts");
   LearnDerivedFacts(corpus);
   if (!corpus.program.derived.empty()) corpus.Replay();
+}
+
+void FitResponses(Corpus& corpus, const EngineOptions& options) {
+  options.Announce("finding derived facts");
+  ReplayWithDerivedFacts(corpus);
   options.Announce("learning the responses");
   Synthesis synthesis(corpus);
-  LearnBehaviours(corpus, synthesis);
+  LearnBehaviours(corpus, synthesis, std::vector<bool>(corpus.operations().size(), true));
   FindStaticReads(corpus);
 }
 
@@ -80,13 +84,7 @@ void LearnPrograms(const std::vector<Session>& sessions, const EngineOptions& op
     corpus.program.behaviours[i].examples_up_to = reach;
     needs_programs |= reach < examples::Closeness::kNear;
   }
-  if (needs_programs) {
-    FitResponses(corpus, options);
-  } else {
-    corpus.Replay();
-    LearnDerivedFacts(corpus);
-    if (!corpus.program.derived.empty()) corpus.Replay();
-  }
+  needs_programs ? FitResponses(corpus, options) : ReplayWithDerivedFacts(corpus);
   Tree life_cycles = FindLifeCycles(corpus);
   DropUnusedParts(corpus.program, needs_programs);
 

@@ -11,7 +11,7 @@
 #include "state_learner/edits.h"
 #include "state_learner/prior.h"
 #include "state_learner/programs.h"
-#include "state_learner/structure/effects.h"
+#include "state_learner/refit.h"
 #include "traffic/message/message.h"
 
 namespace tracelore::state {
@@ -64,21 +64,6 @@ class FitModel final : public Model {
   Corpus fit_;
 };
 
-// What the responses are learned from. Fits that agree in it need not be finished twice.
-std::string StoreOf(const Corpus& fit) {
-  std::string store = std::to_string(fit.program.schema.seeds.size());
-  for (std::size_t i = 0; i < fit.operations().size(); ++i) {
-    const OperationSchema& operation = fit.program.schema.operations[i];
-    for (const Slot& slot : operation.slots) store += slot.place.text() + slot.domain->text;
-    for (const KeySource& source : operation.key_sources) store += source.place.text();
-    for (const auto& [name, outcome] : fit.program.behaviours[i].outcomes)
-      store += name + Describe(outcome.effects);
-    for (const Step* step : fit.by_operation[i])
-      store += step->failed ? '!' : step->is_safe ? '?' : '.';
-  }
-  return store + std::to_string(fit.sessions.size());
-}
-
 // The first sessions, since later ones may rest on what those left.
 Plan::Fold Sample(const RoutedTraffic& tests) {
   const std::vector<Session>& sessions = tests.sessions();
@@ -128,7 +113,7 @@ class Searcher {
         evidence_(plan_.LearnedSessions(sample_, tests), options.routes) {}
 
   Search Run() {
-    std::unique_ptr<Corpus> best = Fit({});
+    std::unique_ptr<Corpus> best = Fit({}, nullptr);
     std::vector<Edit> edits = ProposeEdits(*best);
     std::set<std::pair<std::string, std::string>> tried;
     for (std::size_t next = 0; next < edits.size() && fits_ < kMostFits;) {
@@ -144,13 +129,13 @@ class Searcher {
   }
 
  private:
-  // Null if an earlier fit was the same.
-  std::unique_ptr<Corpus> Fit(const Structure& structure) {
+  // Null if an earlier fit was the same. Without a fit to start from, all is learned.
+  std::unique_ptr<Corpus> Fit(const Structure& structure, const Corpus* unedited) {
     auto fit = std::make_unique<Corpus>(evidence_, structure);
     FitStore(*fit);
     if (!stores_.insert(StoreOf(*fit)).second) return nullptr;
     ++fits_;
-    FitResponses(*fit);
+    unedited != nullptr ? RefitTouched(*fit, *unedited) : FitResponses(*fit);
     return fit;
   }
 
@@ -172,7 +157,7 @@ class Searcher {
   std::unique_ptr<Corpus> Try(const Edit& edit, const Corpus& best) {
     Structure structure = best.structure;
     edit.apply(structure);
-    std::unique_ptr<Corpus> fit = Fit(structure);
+    std::unique_ptr<Corpus> fit = Fit(structure, &best);
     if (fit == nullptr) return nullptr;
     Trial& trial = trials_.emplace_back(
         Trial{edit.operation, edit.claim, best.description_length() - fit->description_length()});

@@ -15,6 +15,8 @@ using NodePtr = std::shared_ptr<const Node>;
 
 // A program that makes one part of a response. docs/models.md shows how each form is written.
 struct Node {
+  static constexpr double kDoubted = 0.5;  // As `right`, of a choice that rests on no example.
+
   enum class Form : std::uint8_t {
     kValue,        // `expr`
     kIf,           // If `expr`, the first child, else the second.

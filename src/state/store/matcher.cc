@@ -3,6 +3,7 @@
 #include <map>
 #include <ranges>
 
+#include <array>
 #include "base/text.h"
 #include "traffic/message/message.h"
 #include "virtualize/lexicon.h"
@@ -10,18 +11,57 @@
 namespace tracelore::state {
 namespace {
 
+// An object shows the record with most points, if that has enough. One shared key is enough, and
+// so is one text of several words, but a small number or a common word needs further support.
 constexpr double kEnough = 0.7;
+constexpr double kAnySupport = 0.1;  // Without it, names and expectations add nothing.
+
+// For a value that only this record holds, anywhere in the object.
+constexpr double kKey = 1.5;
+constexpr double kRichText = 1;
+constexpr double kLargeNumberAsKey = 0.6;
+constexpr double kWord = 0.45;
+constexpr double kTime = 0.3;
+constexpr double kSmallNumberAsKey = 0.15;
+constexpr double kLeastLargeNumber = 100;  // Counts and positions are mostly below it.
+// What lies deeper may belong to a record that this one embeds.
+constexpr std::array kShareAtDepth = {1.0, 1.0, 0.6, 0.5};
+
+// For a member, compared with the record's member of that name.
+constexpr double kSameId = 0.6;
+constexpr double kIdNotYetShown = 0.25;
+constexpr double kSameAsSent = 0.2;
+constexpr double kSameAsAnswered = 0.01;
+constexpr double kAllNamesKnown = 0.4;
 // An object with another key shows another record, however many values of this one it embeds.
-constexpr double kOtherKey = 3;
+constexpr double kOtherKey = -3;
+constexpr double kOtherNameInReference = -0.7;
+constexpr double kOtherId = -0.6;
+constexpr double kOtherValue = -0.02;
+constexpr std::size_t kMostMembersOfReference = 3;
+
+// For the record as a whole.
+constexpr double kShowsItsLink = 1.2;
+constexpr double kNamedAsItsKind = 0.45;
+constexpr double kNamedAsOtherKind = -0.6;
+constexpr double kExpected = 0.35;
+constexpr double kIsItsKey = 0.3;
+constexpr double kAlive = 0.05;
+constexpr double kNewer = 1e-6;  // Breaks ties.
+
+// These bound the work for a large object or a common value.
 constexpr std::size_t kMaxHolders = 24;
 constexpr int kMaxDepth = 5;
+constexpr int kMaxElements = 8;
+constexpr int kMaxMembers = 200;
 
-// How much sharing the value says, if only one record has it.
 double Significance(Value value, bool is_key) {
-  if (value->is_small_integer()) return !is_key ? 0 : value->number < 100 ? 0.15 : 0.6;
-  if (is_key) return 1.5;
-  if (value->has_time()) return 0.3;
-  return value->has_digit || Contains(value->text, " ") ? 1 : 0.45;
+  if (value->is_small_integer() && !is_key) return 0;
+  if (value->is_small_integer())
+    return value->number < kLeastLargeNumber ? kSmallNumberAsKey : kLargeNumberAsKey;
+  if (is_key) return kKey;
+  if (value->has_time()) return kTime;
+  return value->has_digit || Contains(value->text, " ") ? kRichText : kWord;
 }
 
 struct Agreement {
@@ -31,10 +71,10 @@ struct Agreement {
 
 bool IsOwnId(Value name) { return IsOneOf(name->text, lexicon::kOwnIdNames); }
 
-// How much it says against a record that it holds another value for this member of `node`.
-double MismatchCost(Value node, Value name, bool was_sent) {
-  if (IsOwnId(name)) return 0.6;
-  return was_sent && name->text == "name" && node->keys.size() <= 3 ? 0.7 : 0.02;
+double Mismatch(Value node, Value name, bool was_sent) {
+  if (IsOwnId(name)) return kOtherId;
+  const bool is_reference = node->keys.size() <= kMostMembersOfReference;
+  return was_sent && name->text == "name" && is_reference ? kOtherNameInReference : kOtherValue;
 }
 
 // Compares members by name, which tells records apart whose values are all common.
@@ -50,24 +90,28 @@ Agreement Compare(Pool& pool, Value node, const Record& record, Value key,
     if (held != nullptr) ++known;
     if (value->is_container()) continue;
     const bool is_key = key != nullptr && key_members.contains({record.kind, name});
-    agreement.score -= kOtherKey * static_cast<double>(is_key && value->loose != key);
+    agreement.score += kOtherKey * static_cast<double>(is_key && value->loose != key);
     const bool is_id = is_key || IsOwnId(name);
     if (held != nullptr && held->loose == value->loose) {
-      agreement.score += is_id && value->loose == key ? 0.6 : sent != nullptr ? 0.2 : 0.01;
+      agreement.score += is_id && value->loose == key ? kSameId
+                         : sent != nullptr            ? kSameAsSent
+                                                      : kSameAsAnswered;
       // An envelope repeats its own constants in every answer.
       agreement.fields += sent != nullptr || (value->has_digit && value->text != "0") ? 1 : 0;
     } else if (value->loose == key &&
-               (!value->is_small_integer() || (value->number >= 100 && NamesId(name->text)))) {
+               (!value->is_small_integer() ||
+                (value->number >= kLeastLargeNumber && NamesId(name->text)))) {
       ++agreement.fields;
     } else if (held == nullptr && is_id && value->loose == key) {
-      agreement.score += 0.25;
+      agreement.score += kIdNotYetShown;
       ++agreement.fields;
     } else if (held != nullptr) {
-      agreement.score -= MismatchCost(node, name, sent != nullptr);
+      agreement.score += Mismatch(node, name, sent != nullptr);
     }
   }
   if (known > 0)
-    agreement.score += 0.4 * static_cast<double>(known) / static_cast<double>(node->keys.size());
+    agreement.score +=
+        kAllNamesKnown * static_cast<double>(known) / static_cast<double>(node->keys.size());
   return agreement;
 }
 
@@ -125,7 +169,8 @@ void Matcher::Index(Pool& pool, RecordId record, Value value, bool is_key) {
 void Matcher::Vote(const History& history, int moment, Value node, int depth,
                    absl::flat_hash_map<RecordId, double>& votes) const {
   if (depth < kMaxDepth) {
-    for (const Value item : node->items | std::views::take(node->is_array() ? 8 : 200)) {
+    for (const Value item :
+         node->items | std::views::take(node->is_array() ? kMaxElements : kMaxMembers)) {
       Vote(history, moment, item, depth + 1, votes);
     }
   }
@@ -136,8 +181,7 @@ void Matcher::Vote(const History& history, int moment, Value node, int depth,
     if (history.At(holder.record, moment) != nullptr) existing.push_back(holder);
     if (existing.size() == kMaxHolders) break;
   }
-  // What lies deeper may belong to a record that this one embeds.
-  const double weight = (depth <= 1 ? 1 : depth == 2 ? 0.6 : 0.5);
+  const double weight = kShareAtDepth[std::min<std::size_t>(depth, kShareAtDepth.size() - 1)];
   for (const Holder& holder : existing) {
     const double rivals = holder.is_key ? 1 : static_cast<double>(existing.size());
     votes[holder.record] += weight * Significance(node, holder.is_key) / std::sqrt(rivals);
@@ -160,14 +204,18 @@ Match Matcher::Find(Pool& pool, const History& history, int moment, Value node,
         Compare(pool, node, *record, key != nullptr ? key->loose : nullptr, *key_members_);
     const auto vote = votes.find(record->id);
     double score = (vote == votes.end() ? 0 : vote->second) + agreement.score;
-    if (score > 0.1) score += noun.ends_with(record->kind->text) ? 0.45 : names_kind ? -0.6 : 0;
-    if (node->loose == key && node->number >= 100) score += 0.3;
-    if (score > 0.1) score += bonus + (ShowsReference(node, *record, history, key_name) ? 1.2 : 0);
-    score += (history.At(record->id, moment)->alive ? 0.05 : 0) + 1e-6 * record->id;
+    if (score > kAnySupport)
+      score += noun.ends_with(record->kind->text) ? kNamedAsItsKind
+               : names_kind                       ? kNamedAsOtherKind
+                                                  : 0;
+    if (node->loose == key && node->number >= kLeastLargeNumber) score += kIsItsKey;
+    if (score > kAnySupport)
+      score += bonus + (ShowsReference(node, *record, history, key_name) ? kShowsItsLink : 0);
+    score += (history.At(record->id, moment)->alive ? kAlive : 0) + kNewer * record->id;
     if (score > best.score) best = {record, score, agreement.fields};
   };
   for (const Record* record : likely) {
-    if (record != nullptr) consider(record, 0.35);
+    if (record != nullptr) consider(record, kExpected);
   }
   for (const auto& [record, vote] : std::map<RecordId, double>(votes.begin(), votes.end()))
     consider(history.At(record, moment), 0);

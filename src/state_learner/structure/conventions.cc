@@ -13,6 +13,25 @@
 namespace tracelore::state {
 namespace {
 
+// The share of an operation's requests that bring a new key. A create may be repeated or refused,
+// and a put mostly replaces, so each convention asks for no more than it needs.
+constexpr double kEverNew = 0.1;
+constexpr double kSometimesNew = 0.2;
+constexpr double kOftenNew = 0.3;
+constexpr double kMostlyNew = 0.5;
+constexpr double kNearlyAlwaysNew = 0.9;
+constexpr double kAlwaysNew = 0.98;
+
+// Which new key is that of the record which an operation makes. That other operations address it
+// outweighs either of the next two, and one of the three is needed.
+constexpr double kAddressedLater = 4;
+constexpr double kIssuedByServer = 2.5;
+constexpr double kNamedAsKey = 2;
+constexpr double kForEachLevel = -0.1;
+constexpr double kLeastMeritOfKey = 1;
+// Bits. Of two slots that explain as much, the first is the subject.
+constexpr double kLaterSlot = 0.1;
+
 using Verb = Effect::Verb;
 
 bool InPath(const Slot& slot) { return slot.place.in_path(); }
@@ -104,8 +123,8 @@ std::vector<Effect> EffectOptions::Parts(const std::vector<Step*>& steps,
     if (IsReceipt(origin) && parts.empty())
       parts.push_back({Verb::kCreate, {}, origin.source.domain});
     const std::size_t list = place.find(".*");
-    const bool is_part = origin.source.in_response && !origin.only_shows && origin.rate > 0.3 &&
-                         list != std::string::npos &&
+    const bool is_part = origin.source.in_response && !origin.only_shows &&
+                         origin.rate > kOftenNew && list != std::string::npos &&
                          place.rfind('.', list - 1) != std::string::npos && NamesId(place) &&
                          Referent(place).empty();
     if (!is_part || main.empty() || main.front().verb == Verb::kTake ||
@@ -116,8 +135,9 @@ std::vector<Effect> EffectOptions::Parts(const std::vector<Step*>& steps,
     const auto batch = std::ranges::max_element(batches, {}, [&](Place b) {
       return LastName(b.text()) == LastName(place.substr(0, list));
     });
-    parts.push_back({batches.empty() && origin.rate < 0.98 ? Verb::kAccumulate : Verb::kCreate,
-                     batches.empty() ? Place() : *batch, origin.source.domain});
+    parts.push_back(
+        {batches.empty() && origin.rate < kAlwaysNew ? Verb::kAccumulate : Verb::kCreate,
+         batches.empty() ? Place() : *batch, origin.source.domain});
   }
   return parts;
 }
@@ -128,7 +148,7 @@ std::vector<Effect> EffectOptions::Login(const std::vector<Step*>& steps) const 
       return std::ranges::count(step->answer, origin.source.place, &Leaf::place) > 0;
     };
     if (origin.source.in_response && IsLogin(origin.source.domain) &&
-        2 * std::ranges::count_if(steps, issues) > std::ssize(steps) && origin.rate > 0.3) {
+        2 * std::ranges::count_if(steps, issues) > std::ssize(steps) && origin.rate > kOftenNew) {
       return {{Verb::kCreate, {}, origin.source.domain}};
     }
   }
@@ -147,13 +167,15 @@ const Origin* EffectOptions::MainOrigin() const {
   for (const Origin& origin : origins_) {
     const std::string& place = origin.source.place.text();
     const bool is_version = HasWord(place, lexicon::kVersionWords);
-    if (origin.rate < 0.5 || origin.only_shows || place.starts_with("current.") || is_version ||
-        IsReceipt(origin) || IsLogin(origin.source.domain) || place.starts_with("path."))
+    if (origin.rate < kMostlyNew || origin.only_shows || place.starts_with("current.") ||
+        is_version || IsReceipt(origin) || IsLogin(origin.source.domain) ||
+        place.starts_with("path."))
       continue;
-    const double merit = 1 + (is_addressed(origin.source.domain) ? 4 : 0) +
-                         (origin.source.in_response ? 2.5 : 0) + (NamesKey(place) ? 2 : 0) -
-                         0.1 * static_cast<double>(std::ranges::count(place, '.'));
-    if (merit > best.first && merit > 2) best = {merit, &origin};
+    const double merit = (is_addressed(origin.source.domain) ? kAddressedLater : 0) +
+                         (origin.source.in_response ? kIssuedByServer : 0) +
+                         (NamesKey(place) ? kNamedAsKey : 0) +
+                         kForEachLevel * static_cast<double>(std::ranges::count(place, '.'));
+    if (merit > best.first && merit > kLeastMeritOfKey) best = {merit, &origin};
   }
   return best.second;
 }
@@ -236,7 +258,8 @@ std::vector<Effect> EffectOptions::ByPost(const std::vector<Step*>& steps, bool 
   });
   const bool is_collection = EndsInPlural(operation_) && steps.front()->request.body != nullptr;
   if (is_collection && !names_others) return {Creation(steps)};
-  return {On(is_whole && NewKeyRate(subject.place) > 0.3 ? Verb::kUpsert : Verb::kUpdate, subject)};
+  return {On(is_whole && NewKeyRate(subject.place) > kOftenNew ? Verb::kUpsert : Verb::kUpdate,
+             subject)};
 }
 
 std::vector<Effect> EffectOptions::ByName(const std::vector<Step*>& steps) const {
@@ -249,11 +272,11 @@ std::vector<Effect> EffectOptions::ByName(const std::vector<Step*>& steps) const
   if (subject == slots_.end())
     return removes ? std::vector<Effect>() : std::vector{Creation(steps)};
   if (subject->is_current())
-    return {On(NewKeyRate(subject->place) > 0.1 ? Verb::kUpsert : Verb::kUpdate, *subject)};
+    return {On(NewKeyRate(subject->place) > kEverNew ? Verb::kUpsert : Verb::kUpdate, *subject)};
   if (removes) return {On(Verb::kDelete, *subject)};
   const Origin* origin = MainOrigin();
   const bool issues_key = origin != nullptr && origin->source.in_response;
-  const bool brings_subject = NewKeyRate(subject->place) > 0.2;
+  const bool brings_subject = NewKeyRate(subject->place) > kSometimesNew;
   if (intent == Intent::kChange) return {On(Verb::kUpdate, *subject)};
   if (intent == Intent::kStore && !issues_key)
     return {On(NewKeyRate(subject->place) == 0 && Contains(subject->place.text(), "params")
@@ -293,8 +316,8 @@ bool EffectOptions::MayLead(const Effect& effect) const {
       slot->domain == slots_.front().domain)
     return false;
   const Origin* origin = MainOrigin();
-  const bool makes_key = origin != nullptr && origin->source.in_response && origin->rate > 0.9 &&
-                         !EndsInVariable(operation_) &&
+  const bool makes_key = origin != nullptr && origin->source.in_response &&
+                         origin->rate > kNearlyAlwaysNew && !EndsInVariable(operation_) &&
                          corpus_.IntentOf(operation_) != Intent::kRead &&
                          !origin->source.place.in_list();
   return !makes_key || (effect.may_create() && effect.kind == origin->source.domain);
@@ -380,7 +403,7 @@ double EffectOptions::PriorCost(const Effect& effect) const {
                   IsOneOf(LastName(slot->place.text()), lexicon::kArgumentLists)
               ? 0
               : prior.effect_on_non_key) +
-         0.1 * static_cast<double>(slot - slots_.begin());
+         kLaterSlot * static_cast<double>(slot - slots_.begin());
 }
 
 }  // namespace tracelore::state

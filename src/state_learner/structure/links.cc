@@ -16,7 +16,30 @@
 namespace tracelore::state {
 namespace {
 
+// Of a site's uses. Fewer tokens come from another site by a client's slip.
 constexpr double kMinLinkShare = 0.04;
+// Longer keys are generated, and so have one length.
+constexpr std::size_t kLongestChosenKey = 29;
+// A request that failed says this much for the id that it sent.
+constexpr double kShareOfFailure = 0.2;
+// With more uses, an argument that has no name would have been linked by its values.
+constexpr std::size_t kFewUses = 4;
+
+// The merit of an issuer of small integers is the share of a site's ids that it issued, plus these.
+// So a creation needs no name if it issued most ids, and one of the same name needs no id.
+constexpr double kLeastMerit = 0.7;
+constexpr double kMeritOfTwin = 1.9;  // A second issuer must create, and have the same name.
+constexpr double kNamedCreation = 2;
+constexpr double kNamedRead = 1;
+constexpr double kNamedLaterArgument = 0.15;
+constexpr double kForEachLevel = -0.02;
+constexpr double kLastOfList = -0.05;
+constexpr double kShareOfRead = 0.1;    // Reads show ids whoever issued them.
+constexpr double kRefutingShare = 0.1;  // Below it, the name of a bare argument counts for nothing.
+constexpr double kLeastShareOfAmount = 0.5;
+
+// What a lone site is linked to by name, from the weakest to the strongest.
+enum class Kinship { kNone, kSameName, kIssuer, kSameSubject };
 
 // Whether two values could be keys of one kind.
 bool LookAlike(Value a, Value b) {
@@ -24,7 +47,8 @@ bool LookAlike(Value a, Value b) {
   if (Contains(a->text, " ") != Contains(b->text, " ")) return false;
   if (a->has_number()) return a->is_small_integer() == b->is_small_integer();
   return a->text.size() == b->text.size() ||
-         (a->text.size() < 30 && b->text.size() < 30 && a->has_digit == b->has_digit);
+         (std::max(a->text.size(), b->text.size()) <= kLongestChosenKey &&
+          a->has_digit == b->has_digit);
 }
 
 // Outside a path, these are as often a count or a position.
@@ -156,8 +180,9 @@ class Linker {
     if (site.sample == nullptr || !step.failed) site.sample = value;
     if (leaf.value->is_small_integer() && sites_.MayHoldId(site)) {
       ++site.numbers;
-      for (const SiteId issuer : memory.issuers[value]) site.hits[issuer] += step.failed ? 0.2 : 1;
-      if (step.failed) site.failures += 0.8;
+      for (const SiteId issuer : memory.issuers[value])
+        site.hits[issuer] += step.failed ? kShareOfFailure : 1;
+      if (step.failed) site.failures += 1 - kShareOfFailure;
       return;
     }
     const auto arrival = memory.arrivals.find(value);
@@ -237,14 +262,14 @@ class Linker {
     const double share = (hits == slot.hits.end() ? 0 : hits->second) /
                          (static_cast<double>(slot.numbers) - slot.failures);
     const double depth = static_cast<double>(issuer.place.depth());
-    if (IsAmount(slot) && (!creates || share < 0.5)) return 0;
-    const bool is_refuted = slot.is_bare && share < 0.1;
+    if (IsAmount(slot) && (!creates || share < kLeastShareOfAmount)) return 0;
+    const bool is_refuted = slot.is_bare && share < kRefutingShare;
     const double name_merit = !same_name || is_refuted ? 0
-                              : is_later_argument      ? 0.15
-                              : creates                ? 2
-                                                       : 1;
-    return std::min(share, 1.0) * (creates ? 1 : 0.1) + name_merit - 0.02 * depth -
-           (issuer.place.text().ends_with("|last") ? 0.05 : 0);
+                              : is_later_argument      ? kNamedLaterArgument
+                              : creates                ? kNamedCreation
+                                                       : kNamedRead;
+    return std::min(share, 1.0) * (creates ? 1 : kShareOfRead) + name_merit +
+           kForEachLevel * depth + (issuer.place.text().ends_with("|last") ? kLastOfList : 0);
   }
 
   void LinkNumbers(SiteId id) {
@@ -254,13 +279,13 @@ class Linker {
         merits.emplace_back(-Merit(sites_[id], issuer), issuer);
     }
     std::ranges::sort(merits);
-    if (merits.empty() || -merits.front().first < 0.7) return;
+    if (merits.empty() || -merits.front().first < kLeastMerit) return;
     const Site& best = sites_[merits.front().second];
     std::set<std::size_t> linked;
     for (const auto& [demerit, issuer] : merits) {
       Site& site = sites_[issuer];
       const bool is_twin =
-          demerit < -1.9 && LastName(site.place.text()) == LastName(best.place.text());
+          demerit < -kMeritOfTwin && LastName(site.place.text()) == LastName(best.place.text());
       if ((&site != &best && !is_twin) || !linked.insert(site.operation).second) continue;
       sites_.Link(id, issuer);
       site.only_shows = !Creates(site);
@@ -269,41 +294,44 @@ class Linker {
     }
   }
 
-  // How likely the two are to hold the same keys, judging by names. Zero if not at all.
-  double Kinship(const Site& lone, const Site& other) const {
-    if (!other.is_keyish || other.in_header() || !LookAlike(lone.sample, other.sample)) return 0;
+  Kinship KinshipOf(const Site& lone, const Site& other) const {
+    if (!other.is_keyish || other.in_header() || !LookAlike(lone.sample, other.sample))
+      return Kinship::kNone;
     const std::string name = LastName(lone.place.text());
     const bool same_name = name == LastName(other.place.text()) && name != "params";
     const bool same_subject = lone.is_id && other.is_id && ShareSubject(lone, other);
     if (other.in_response) {
       const bool issues = sites_.MayCreate(other.operation) && !other.new_keys.empty() &&
                           Referent(other.place.text()).empty();
-      return same_subject && (issues || other.is_origin)
-                 ? 2 - 0.01 * static_cast<double>(other.place.text().size())
-                 : 0;
+      return same_subject && (issues || other.is_origin) ? Kinship::kIssuer : Kinship::kNone;
     }
-    if (!other.names_records) return 0;
+    if (!other.names_records) return Kinship::kNone;
+    if (same_subject) return Kinship::kSameSubject;
     const bool is_plain = IsOneOf(Lower(name), lexicon::kPlainKeyNames);
-    return same_subject                                                                     ? 3
-           : same_name && (!is_plain || !lone.sample->is_small_integer()) && name != "name" ? 1
-                                                                                            : 0;
+    return same_name && (!is_plain || !lone.sample->is_small_integer()) && name != "name"
+               ? Kinship::kSameName
+               : Kinship::kNone;
   }
 
   void LinkByName(SiteId id) {
     Site& lone = sites_[id];
     if (lone.in_response || !lone.is_keyish || lone.in_header() ||
-        (lone.is_bare && lone.uses > 4) || IsAmbient(lone) || IsAmount(lone))
+        (lone.is_bare && lone.uses > kFewUses) || IsAmbient(lone) || IsAmount(lone))
       return;
     for (SiteId other = 0; other < sites_.size(); ++other) {
       if (other != id && sites_.Root(other) == sites_.Root(id)) return;
     }
-    std::pair<double, SiteId> best(0, id);
+    std::tuple<Kinship, std::ptrdiff_t, SiteId> best(Kinship::kNone, 0, id);
     for (SiteId other = 0; other < sites_.size(); ++other) {
-      if (other != id) best = std::max(best, {Kinship(lone, sites_[other]), other});
+      // Of several issuers, the one with the shortest place is the record's own id.
+      const Site& site = sites_[other];
+      const std::ptrdiff_t brevity = site.in_response ? -std::ssize(site.place.text()) : 0;
+      if (other != id) best = std::max(best, {KinshipOf(lone, site), brevity, other});
     }
-    if (best.first == 0) return;
-    if (sites_[best.second].in_response) return sites_.Link(id, best.second);
-    sites_.Join(id, best.second);
+    const auto [kinship, brevity, kin] = best;
+    if (kinship == Kinship::kNone) return;
+    if (kinship == Kinship::kIssuer) return sites_.Link(id, kin);
+    sites_.Join(id, kin);
     lone.names_records = true;
     lone.is_origin |= !lone.new_keys.empty() && sites_.MayCreate(lone.operation);
   }

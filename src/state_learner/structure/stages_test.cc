@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "base/text.h"
 #include "engines/state_testing.h"
 #include "state_learner/programs.h"
+#include "state_learner/refit.h"
 #include "state_learner/structure/effects.h"
 #include "state_learner/structure/seeds.h"
 #include "state_learner/structure/shapes.h"
@@ -137,6 +139,33 @@ TEST(Responses, AWrongEffectMakesTheDescriptionLonger) {
     return fit.corpus.description_length();
   };
   EXPECT_LT(length({}), length({.intents = {{"POST /notes", Intent::kRead}}}));
+}
+
+TEST(Responses, AnEditRefitsOnlyWhatItTouches) {
+  const std::vector<Session> sessions = Sessions(12, [](int, const std::string& id) {
+    std::vector<Turn> turns;
+    for (const char* kind : {"cart", "coupon"}) {
+      const std::string key = Md5(id + kind).substr(0, 16);
+      const std::string made = fmt::format("{{'id':'{}','note':'Note {}{}'}}", key, kind, id);
+      turns.push_back({fmt::format("POST /{0}s {{'note':'Note {0}{1}'}}", kind, id), 201, made});
+      turns.push_back({fmt::format("GET /{}s/{}", kind, key), 200, made});
+    }
+    return turns;
+  });
+  const Structure edit{.intents = {{"GET /carts/{cart}", Intent::kRemove}},
+                       .effects = {{"GET /carts/{cart}", {Effect::Verb::kDelete, "path.cart"}}}};
+  Fit before(sessions);
+  Fit whole(sessions, edit);
+  Fit part(sessions, edit);
+  for (Fit* fit : {&before, &whole, &part}) FitStore(fit->corpus);
+  FitResponses(before.corpus);
+  FitResponses(whole.corpus);
+  RefitTouched(part.corpus, before.corpus);
+  EXPECT_NEAR(part.corpus.description_length(), whole.corpus.description_length(), 0.01);
+  for (std::size_t i = 0; i < part.corpus.operations().size(); ++i) {
+    const std::string name = part.corpus.operations()[i].name();
+    EXPECT_EQ(part.corpus.program.behaviours[i].outcome != nullptr, Contains(name, "cart")) << name;
+  }
 }
 
 TEST(Outcomes, ABorrowedFailureSpeaksOfTheRightKind) {

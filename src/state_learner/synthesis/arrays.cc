@@ -168,7 +168,7 @@ void Synthesis::ProposeMembers(const Goal& goal, const Position& position,
              .children = {nullptr, ValueNode(own(Role::kIt, "order"))},
              .keys = {kind},
              .tests = {Call("not", {Call("has", {own(Role::kIt, "missing")})})},
-             .right = 0.5};
+             .right = Node::kDoubted};
   if (!first.request.variables->items.empty())
     query.tests.push_back(Call("==", {own(Role::kIt, "scope"), own(Role::kRequest, "scope")}));
   const ViewSites::Use use{static_cast<std::size_t>(view - sites_.views.begin())};

@@ -307,7 +307,7 @@ NodePtr Realise(const Plan& plan, const std::map<const Candidate*, NodePtr>& bui
                       ? 0
                       : 1 - static_cast<double>(plan.errors) /
                                 static_cast<double>(std::max<std::size_t>(plan.examples, 1));
-    if (plan.is_doubted) node.right = std::min(node.right, 0.5);
+    if (plan.is_doubted) node.right = std::min(node.right, Node::kDoubted);
     return Share(std::move(node));
   }
   const Node rest = *node.children[0];

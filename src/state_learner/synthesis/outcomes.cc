@@ -15,6 +15,13 @@ namespace {
 using Purpose = Examples::Purpose;
 
 constexpr std::size_t kMaxOutcomeExamples = 2000;
+// That so few requests all failed does not mean that every request does.
+constexpr std::size_t kFewFailures = 8;
+// Which failure to borrow: the same kind outweighs a 404 and the same method together.
+constexpr double kLentBySameKind = 8;
+constexpr double kLentAsNotFound = 3;
+constexpr double kLentBySameMethod = 2;
+constexpr double kLentOnceMore = 1e-3;  // Breaks ties.
 
 NodePtr LearnResponse(Synthesis& synthesis, const std::vector<const Step*>& steps) {
   std::vector<Examples::Row> rows;
@@ -99,10 +106,9 @@ class OutcomeLearner {
                             corpus_.program.failures.contains(name) ? prior.failure : 0.0});
     NodePtr choice =
         open.empty() ? Named(std::string(kUnknownOutcome)) : Decide(examples, candidates, open);
-    // That a few requests all failed does not mean that every request does.
-    if (corpus_.program.behaviours[operation].outcomes.empty() && open.Count() < 8) {
+    if (corpus_.program.behaviours[operation].outcomes.empty() && open.Count() < kFewFailures) {
       Node doubted = *choice;
-      doubted.right = 0.5;
+      doubted.right = Node::kDoubted;
       choice = Share(std::move(doubted));
     }
     for (const auto& [test, outcome] : guards | std::views::reverse) {
@@ -179,10 +185,10 @@ class OutcomeLearner {
       const std::string& method = operations[precedent.operation].method();
       const bool is_bodiless = method == "HEAD" && operations[operation].method() != method;
       double& vote = votes[precedent.outcome];
-      const double merit = (same_domain ? 8 : 0) +
-                           (method == operations[operation].method() ? 2 : 0) +
-                           (status == 404 ? 3 : 0);
-      vote = std::max(vote, is_bodiless ? 0 : merit) + 1e-3;
+      const double merit = (same_domain ? kLentBySameKind : 0) +
+                           (method == operations[operation].method() ? kLentBySameMethod : 0) +
+                           (status == 404 ? kLentAsNotFound : 0);
+      vote = std::max(vote, is_bodiless ? 0 : merit) + kLentOnceMore;
     }
     if (votes.empty())
       return is_essential && (slot.role.is(Role::kIt) || in_path)
@@ -190,7 +196,7 @@ class OutcomeLearner {
                  : nullptr;
     const std::string& chosen =
         std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
-    return Named(Reworded(chosen, slot.domain), 0.5);
+    return Named(Reworded(chosen, slot.domain), Node::kDoubted);
   }
 
   // "No such cart" becomes "No such item" when an operation on items borrows it.
@@ -229,10 +235,11 @@ class OutcomeLearner {
 
 }  // namespace
 
-void LearnBehaviours(Corpus& corpus, Synthesis& synthesis) {
+void LearnBehaviours(Corpus& corpus, Synthesis& synthesis, const std::vector<bool>& is_wanted) {
   LearnFailures(corpus, synthesis);
   std::vector<Behaviour>& behaviours = corpus.program.behaviours;
   for (std::size_t i = 0; i < behaviours.size(); ++i) {
+    if (!is_wanted[i]) continue;
     for (auto& [name, outcome] : behaviours[i].outcomes) {
       std::vector<const Step*> steps;
       for (const Step* step : corpus.by_operation[i]) {
@@ -243,7 +250,7 @@ void LearnBehaviours(Corpus& corpus, Synthesis& synthesis) {
   }
   OutcomeLearner learner(corpus);
   for (std::size_t i = 0; i < behaviours.size(); ++i) {
-    if (!corpus.by_operation[i].empty()) behaviours[i].outcome = learner.Learn(i);
+    if (is_wanted[i] && !corpus.by_operation[i].empty()) behaviours[i].outcome = learner.Learn(i);
   }
 }
 

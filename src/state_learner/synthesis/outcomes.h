@@ -4,7 +4,8 @@
 
 namespace tracelore::state {
 
-// Learns the response of every outcome and failure, and for each operation which one it takes.
-void LearnBehaviours(Corpus& corpus, Synthesis& synthesis);
+// Learns the response of every failure and, for each wanted operation, those of its outcomes
+// and which one it takes.
+void LearnBehaviours(Corpus& corpus, Synthesis& synthesis, const std::vector<bool>& is_wanted);
 
 }  // namespace tracelore::state

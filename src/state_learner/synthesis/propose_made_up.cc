@@ -250,7 +250,9 @@ Candidate MadeUp(const Goal& goal, const Expr& expr, const RowSet& cover) {
   if (goal.is_key || !NamesId(goal.name) || cover.empty()) return candidate;
   const Value kind = goal.examples.pool().String(Referent(goal.name));
   if (!goal.examples.row(cover.ToVector().front()).environment.RecordsOf({kind}).empty())
-    candidate.build = [expr](const RowSet&) { return Share(Node{.expr = expr, .right = 0.5}); };
+    candidate.build = [expr](const RowSet&) {
+      return Share(Node{.expr = expr, .right = Node::kDoubted});
+    };
   return candidate;
 }
 
