@@ -27,7 +27,7 @@ constexpr Format kRecording{"recording", 1};
 constexpr Format kModel{"model", 3, "tracelore-model"};
 constexpr Format kOverrides{"overrides file", 1};
 constexpr Format kRules{"rules file", 1, "tracelore-rules"};
-constexpr Format kDigest{"digest", 1, "tracelore-digest"};
+constexpr Format kDigest{"digest", 2, "tracelore-digest"};
 constexpr Format kStore{"store", 1};
 constexpr Format kCheckpoint{"checkpoint", 1};
 constexpr Format kProbes{"journal of probes", 1};

@@ -8,6 +8,21 @@ namespace {
 
 constexpr const char* kTreeGroup = "Decision tree (each implies --method tree)";
 
+void ReadLimit(const std::string& limit, FailureDefinition& failure) {
+  failure.slower_than = ParseDuration(limit);
+  if (failure.slower_than) return;
+  const bool is_percentile = Lower(limit).starts_with('p') || limit.ends_with('%');
+  const double number =
+      !is_percentile
+          ? 0
+          : ParseNumber(limit.substr(limit.ends_with('%') ? 0 : 1, limit.size() - 1)).value_or(0);
+  if (number <= 0 || number >= 100)
+    throw CLI::ValidationError(
+        "--slower-than",
+        "write a number with its unit, such as 500ms or 2s, or a percentile such as p99");
+  failure.slower_than_percentile = number;
+}
+
 }  // namespace
 
 void AddPreparation(CommandLine& line, CLI::App& app, LocalizeOptions& options,
@@ -28,9 +43,11 @@ void AddPreparation(CommandLine& line, CLI::App& app, LocalizeOptions& options,
   AddList(app, "--status", failure.statuses,
           "Fail on these codes, such as 5xx,429, and not on errors")
       ->delimiter(',');
-  AddDuration(
-      app, "--slower-than", [&](Duration limit) { failure.slower_than = limit; },
-      "Fail on taking longer, such as 500ms, and not on errors");
+  app.add_option_function<std::string>(
+         "--slower-than", [&](const std::string& limit) { ReadLimit(limit, failure); },
+         "Fail on taking longer, such as 500ms or p99, and not on errors")
+      ->type_name("TIME");
+  app.add_flag("--failures-only", options.failures_only, "Do not look for slowdowns");
   app.add_option("--label", options.label, "The attribute that holds the outcome");
   AddList(app, "--fault", options.faults, "Its failing values, such as error,timeout or 5xx")
       ->delimiter(',');
@@ -78,7 +95,7 @@ void AddDigest(CommandLine& line) {
 
 void AddLocalize(CommandLine& line) {
   auto [localize, app] = line.Add<LocalizeCommand>(
-      "localize", "Name the versions and inputs that make requests fail",
+      "localize", "Name the versions and inputs that make requests fail or slow down",
       "  tracelore localize traces.jsonl.gz\n"
       "  tracelore localize traces/ --since 30m --format html > incident.html\n"
       "  tracelore localize traces.jsonl --service cart --slower-than 500ms\n"
@@ -95,6 +112,8 @@ void AddLocalize(CommandLine& line) {
   app.add_option("-o,--save", localize.rules_path, "Also write the rules to this file");
   app.add_flag("--fail-on-findings", localize.fail_on_findings,
                "Exit with status 1 if there is a rule or an outage");
+  app.add_flag("--fail-on-slowdowns", localize.fail_on_slowdowns,
+               "Exit with status 1 if there is a slowdown");
   AddPreparation(line, app, options, localize.settings);
   app.option_defaults()->always_capture_default();
   app.option_defaults()->group(kTreeGroup);

@@ -8,6 +8,7 @@ namespace {
 void AddRules(CLI::App& app, RulesSource& rules) {
   app.add_option("RULES", rules.place, "A file from --save, a JSON report, or the URL of a watch")
       ->required();
+  app.add_flag("--failures-only", rules.failures_only, "Leave slowdowns out");
   app.add_option("--token", rules.token, "Of the watch")->envname("TRACELORE_TOKEN");
   app.add_option("--trust", rules.trusted,
                  "A PEM file of authorities to trust beside the system's");

@@ -165,6 +165,9 @@ void AddServe(CommandLine& line) {
   CLI::Option* faults =
       app.add_option("--faults", serve.faults.source.place,
                      "Inject the failures of these rules: a file, or the URL of a watch");
+  app.add_flag("--failures-only", serve.faults.source.failures_only,
+               "Add no delay for their slowdowns")
+      ->needs(faults);
   AddList(app, "--bind", serve.faults.bindings,
           "ATTRIBUTE=VALUE, for conditions that a request cannot show")
       ->needs(faults);

@@ -95,7 +95,11 @@ Table ColumnNumbers::Unpack(const PackedRows& rows) const {
   for (const auto& packed : rows) {
     const std::string name =
         packed->trace_id.empty() ? fmt::format("row {}", packed->sequence + 1) : packed->trace_id;
-    const RowId row = table.AddRow({packed->weight, packed->sequence, packed->time, name});
+    const RowId row = table.AddRow({.weight = packed->weight,
+                                    .sequence = packed->sequence,
+                                    .time = packed->time,
+                                    .trace_id = name,
+                                    .timing = packed->timing});
     // Cells mostly come in the order of the writers.
     std::size_t place = 0;
     for (Unpacker cells(packed->cells); !cells.is_done(); ++place) {

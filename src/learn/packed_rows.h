@@ -19,8 +19,11 @@ struct PackedRow {
   bool is_fault = false;
   std::string trace_id;
   std::string cells;  // Those that are not absent, each after the number of its column.
+  std::string timing;
 
-  std::size_t bytes() const { return sizeof(PackedRow) + trace_id.size() + cells.size(); }
+  std::size_t bytes() const {
+    return sizeof(PackedRow) + trace_id.size() + cells.size() + timing.size();
+  }
 };
 using PackedRows = std::vector<std::shared_ptr<const PackedRow>>;
 

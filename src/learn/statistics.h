@@ -1,5 +1,7 @@
 #pragma once
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace tracelore {
 
@@ -26,5 +28,14 @@ std::pair<double, double> WilsonInterval(double share, double trials);
 
 // The z with P(Z > z) = `tail` for a standard normal Z.
 double NormalUpperQuantile(double tail);
+
+// The value that this share of the values lie below. It reorders them, and there must be one.
+template <typename Value>
+Value QuantileOf(std::vector<Value>& values, double share) {
+  const std::size_t rank = std::min(
+      values.size() - 1, static_cast<std::size_t>(share * static_cast<double>(values.size())));
+  std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(rank));
+  return values[rank];
+}
 
 }  // namespace tracelore

@@ -23,6 +23,19 @@ std::uint64_t Table::Counter::operator[](RowId row) const {
   return number + (row - first);
 }
 
+void Table::Texts::Add(RowId row, std::string_view text) {
+  if (text.empty()) return;
+  ends_.resize(row, bytes_.size());
+  bytes_ += text;
+  ends_.push_back(bytes_.size());
+}
+
+std::string_view Table::Texts::operator[](RowId row) const {
+  if (row >= ends_.size()) return {};
+  const std::size_t start = row == 0 ? 0 : ends_[row - 1];
+  return std::string_view(bytes_).substr(start, ends_[row] - start);
+}
+
 RowId Table::AddRow(const RowInfo& info, Code filler) {
   const auto row = static_cast<RowId>(row_count());
   for (Column& column : columns_) column.Append(filler);
@@ -37,11 +50,8 @@ RowId Table::AddRow(const RowInfo& info, Code filler) {
     times_.resize(row);
     times_.push_back(info.time);
   }
-  if (!info.trace_id.empty()) {
-    trace_id_ends_.resize(row, trace_ids_.size());
-    trace_ids_ += info.trace_id;
-    trace_id_ends_.push_back(trace_ids_.size());
-  }
+  trace_ids_.Add(row, info.trace_id);
+  timings_.Add(row, info.timing);
   if (!info.origin.empty()) {
     origins_.Resize(row, kAbsent);
     origins_.Append(origins_.Encode(info.origin));
@@ -58,22 +68,20 @@ void Table::CompleteRows(std::size_t count, std::uint64_t first_line) {
 }
 
 RowInfo Table::info(RowId row) const {
-  RowInfo info{
-      .weight = weight(row), .sequence = sequences_[row], .time = time(row), .line = lines_[row]};
-  if (row < trace_id_ends_.size()) {
-    const std::size_t start = row == 0 ? 0 : trace_id_ends_[row - 1];
-    info.trace_id = std::string_view(trace_ids_).substr(start, trace_id_ends_[row] - start);
-  }
+  RowInfo info{.weight = weight(row),
+               .sequence = sequences_[row],
+               .time = time(row),
+               .trace_id = trace_ids_[row],
+               .line = lines_[row],
+               .timing = timings_[row]};
   if (row < origins_.size() && origins_[row] != kAbsent) info.origin = origins_.text(origins_[row]);
   return info;
 }
 
 void Table::SetTraceIds(const Column& ids) {
-  trace_ids_.clear();
-  trace_id_ends_.resize(row_count());
+  trace_ids_ = {};
   for (RowId row = 0; row < row_count(); ++row) {
-    if (ids[row] >= kFirstValue) trace_ids_ += ids.text(ids[row]);
-    trace_id_ends_[row] = trace_ids_.size();
+    if (ids[row] >= kFirstValue) trace_ids_.Add(row, ids.text(ids[row]));
   }
 }
 

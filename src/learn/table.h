@@ -20,6 +20,7 @@ struct RowInfo {
   std::string_view trace_id;
   std::string_view origin;  // Where it failed, if that is known.
   std::uint64_t line = 0;   // Where a table holds it, counting on through all files.
+  std::string_view timing;  // Where its time went, packed; empty if that is unknown.
 };
 
 // Examples to learn from: attribute columns, and a label for each row. Rows can be appended at
@@ -41,6 +42,10 @@ class Table {
   Time time(RowId row) const { return row < times_.size() ? times_[row] : Time(); }
   bool has_times() const { return !times_.empty(); }
   std::uint64_t sequence(RowId row) const { return sequences_[row]; }
+  std::string_view timing(RowId row) const { return timings_[row]; }
+  bool has_timings() const { return !timings_.empty(); }
+  // No later row may have one yet.
+  void AddTiming(RowId row, std::string_view timing) { timings_.Add(row, timing); }
 
   // Each takes a value for every row.
   void SetTraceIds(const Column& ids);
@@ -75,6 +80,18 @@ class Table {
     std::vector<std::pair<RowId, std::uint64_t>> jumps_;
   };
 
+  // A text for some rows. They lie back to back, since nearly all differ.
+  class Texts {
+   public:
+    void Add(RowId row, std::string_view text);
+    std::string_view operator[](RowId row) const;
+    bool empty() const { return ends_.empty(); }
+
+   private:
+    std::string bytes_;
+    std::vector<std::size_t> ends_;
+  };
+
   std::vector<Column> columns_;
   StringPool names_;
   Column labels_;
@@ -82,8 +99,8 @@ class Table {
   // The vectors end after the last row that differs from RowInfo's default.
   std::vector<double> weights_;
   std::vector<Time> times_;
-  std::string trace_ids_;  // Back to back, since nearly all differ.
-  std::vector<std::size_t> trace_id_ends_;
+  Texts trace_ids_;
+  Texts timings_;
   Column origins_;
   Counter sequences_;
   Counter lines_;

@@ -22,6 +22,16 @@ bool IsSpelledLikeVersion(const std::string& value) {
   return RE2::FullMatch(value, version);
 }
 
+bool IsOlderVersion(const std::string& one, const std::string& other) {
+  const auto numbers = [](re2::StringPiece text) {
+    static const RE2 next(R"([v.]?(\d{1,9}))");
+    std::vector<int> found;
+    for (int number = 0; RE2::Consume(&text, next, &number);) found.push_back(number);
+    return found;
+  };
+  return IsSpelledLikeVersion(one) && IsSpelledLikeVersion(other) && numbers(one) < numbers(other);
+}
+
 bool HoldsVersions(const Column& column) {
   if (column.role() != Column::Role::kInput) return column.role() == Column::Role::kVersion;
   if (NamesRelease(column.name())) return true;

@@ -8,6 +8,7 @@
 #include "learn/statistics.h"
 #include "localize/finding.h"
 #include "localize/prepare/prepared_traces.h"
+#include "localize/slow/slowdowns.h"
 
 namespace tracelore {
 
@@ -24,8 +25,9 @@ struct Diagnosis {
   std::vector<Finding> minor;     // Significant, but weak beside the findings.
   std::vector<Finding> ended;     // Rules that no longer hold, and bursts that are over.
   std::vector<Finding> suspects;  // Rules that chance could have produced.
-  RowSet explained;               // The traces that outages, findings and ended rules match.
-  bool is_incomplete = false;     // The search stopped at its limit of rules.
+  Slowdowns slowdowns;
+  RowSet explained;            // The traces that outages, findings and ended rules match.
+  bool is_incomplete = false;  // The search stopped at its limit of rules.
   // What the tree learned from versions and inputs. Null without both faults and successes.
   std::unique_ptr<Classifier> classifier;
 

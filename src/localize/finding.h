@@ -6,6 +6,7 @@
 
 #include "learn/search/rule_search.h"
 #include "localize/prepare/prepared_traces.h"
+#include "localize/slowness.h"
 
 namespace tracelore {
 
@@ -61,6 +62,7 @@ struct Finding {
   std::vector<Rollout> rollouts;
   std::optional<double> evidence;  // As in FoundRule.
   std::optional<double> lead;
+  std::optional<Slowness> slowness;  // Nothing if it is about failures.
 };
 
 FailureRate RateAmong(const RowSet& rows, const PreparedTraces& traces);

@@ -18,6 +18,8 @@ struct KnownRule {
   double traces = 0;  // That matched it; 0 if unknown.
   double faults = 0;
   std::string since;
+  // Of a slowdown. Its rate is then the share of the matching requests that are delayed.
+  double added_ms = 0;
 };
 
 struct SeenAttribute {

@@ -28,7 +28,10 @@ std::vector<std::string> MethodNames() {
 
 StatusOr<Diagnosis> Diagnose(PreparedTraces traces, const LocalizeOptions& options) {
   for (const Method& method : kMethods) {
-    if (options.method == method.name) return method.diagnose(std::move(traces), options);
+    if (options.method != method.name) continue;
+    Diagnosis diagnosis = method.diagnose(std::move(traces), options);
+    diagnosis.slowdowns = FindSlowdowns(diagnosis.traces, options);
+    return diagnosis;
   }
   return BadInput("--method", fmt::format("'{}' is unknown", options.method),
                   fmt::format("choose among {}", Join(MethodNames(), ", ")));

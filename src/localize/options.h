@@ -18,6 +18,7 @@ struct LocalizeOptions {
   std::string label;                // The outcome column; empty to work it out.
   std::vector<std::string> faults;  // Its failing values; empty to work them out.
   FailureDefinition failure;
+  bool failures_only = false;
   std::vector<std::string> ignore;
   std::vector<std::string> keep;        // Never set aside automatically.
   std::vector<std::string> partitions;  // "ATTRIBUTE=sign" or "ATTRIBUTE=10,40".
@@ -40,6 +41,8 @@ struct LocalizeOptions {
 
   // Hears of each stage of the work; an empty one means that it is done.
   std::function<void(std::string_view stage)> progress;
+  // Where slow requests count as failures, they are not among the successes to be found again.
+  bool finds_slowdowns() const { return !failures_only && !failure.uses_time(); }
   void Announce(std::string_view stage) const {
     if (progress) progress(stage);
   }

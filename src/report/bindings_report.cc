@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "report/rules_file.h"
+#include "report/slowdown_text.h"
 
 namespace tracelore {
 namespace {
@@ -22,6 +23,8 @@ std::string RuleText(const KnownRule& known, const Style& style) {
           ? fmt::format("{} of {} failed ({})", Grouped(known.faults),
                         Counted(known.traces, "trace"), Percent(known.faults / known.traces))
           : Percent(rule.rate) + " fail";
+  if (known.added_ms > 0)
+    evidence = fmt::format("{} take {} longer", Percent(rule.rate), Lasting(known.added_ms));
   if (!rule.origin.empty()) evidence += ", in " + rule.origin;
   if (!known.since.empty()) evidence += ", since " + known.since;
   return fmt::format("{}: {}\n   {}.\n", Printable(rule.id), style.Bold(ToString(rule)),

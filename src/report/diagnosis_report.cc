@@ -25,7 +25,8 @@ struct Section {
 
 std::vector<const Finding*> Headlines(const Diagnosis& diagnosis) {
   std::vector<const Finding*> headlines;
-  for (const std::vector<Finding>* list : {&diagnosis.outages, &diagnosis.findings}) {
+  for (const std::vector<Finding>* list :
+       {&diagnosis.outages, &diagnosis.findings, &diagnosis.slowdowns.ongoing}) {
     for (const Finding& finding : *list) headlines.push_back(&finding);
   }
   return headlines;
@@ -45,13 +46,15 @@ std::string UnexplainedByOrigin(const Diagnosis& diagnosis) {
   return places.empty() ? "" : " (" + Join(places, ", ") + ")";
 }
 
-std::string Conclusion(const Diagnosis& diagnosis) {
+std::string FailureConclusion(const Diagnosis& diagnosis) {
   const PreparedTraces& traces = diagnosis.traces;
+  if (traces.outcome.is_unsaid) return "No column says which traces fail. Name one with --label.";
   if (traces.table.row_count() == 0)
     return "No trace has a known outcome, so there is nothing to explain.";
   if (traces.faults.empty()) {
     return fmt::format(
-        "No trace failed, so there is nothing to explain. If some did, say which with {}.",
+        "No trace failed{}. If some did, say which with {}.",
+        diagnosis.slowdowns.ongoing.empty() ? ", so there is nothing to explain" : "",
         traces.source.from_spans() ? "--failure any, --service or --status"
                                    : "--label and --fault");
   }
@@ -75,11 +78,23 @@ std::string Conclusion(const Diagnosis& diagnosis) {
       confusion.Precision(), confusion.Recall(), confusion.F1());
 }
 
+std::string Conclusion(const Diagnosis& diagnosis) {
+  const PreparedTraces& traces = diagnosis.traces;
+  std::string text = FailureConclusion(diagnosis);
+  const bool is_slow = !diagnosis.slowdowns.ongoing.empty();
+  if (diagnosis.slowdowns.could_tell && !is_slow)
+    text += "\nNo slowdown stands out from like requests.";
+  if (is_slow && !traces.durations.empty())
+    text += fmt::format("\nTimes are those of {}.", traces.durations);
+  return text;
+}
+
 std::vector<Section> LesserFindings(const Diagnosis& diagnosis) {
   std::vector<Section> sections;
   for (const auto& [heading, findings] :
        {std::pair("Minor effects", &diagnosis.minor),
         {"Over before the traces end", &diagnosis.ended},
+        {"Slowdowns that are over", &diagnosis.slowdowns.ended},
         {"Suspects, which chance could explain", &diagnosis.suspects}}) {
     if (findings->empty()) continue;
     Section& section = sections.emplace_back(Section{heading});
@@ -145,6 +160,8 @@ Tree DiagnosisJson(const Diagnosis& diagnosis) {
   report.Add("minor", FindingsJson(diagnosis.minor));
   report.Add("ended", FindingsJson(diagnosis.ended));
   report.Add("suspects", FindingsJson(diagnosis.suspects));
+  report.Add("slowdowns", FindingsJson(diagnosis.slowdowns.ongoing));
+  report.Add("ended_slowdowns", FindingsJson(diagnosis.slowdowns.ended));
   report.Add("unexplained", Tree::Number(confusion.false_negatives));
   const std::string loss = diagnosis.traces.Unjudged();
   report.Add("unjudged", loss.empty() ? Tree::Null() : loss);
@@ -178,6 +195,8 @@ Tree PicturedDiagnosis(const Diagnosis& diagnosis) {
     for (const Finding& finding : *findings) rules.push_back(finding.rule);
   }
   AddPictures(lists, diagnosis.traces, report);
+  AddSlowPairs(diagnosis.slowdowns.ongoing, diagnosis.traces, *report.Find("slowdowns"));
+  AddSlowPairs(diagnosis.slowdowns.ended, diagnosis.traces, *report.Find("ended_slowdowns"));
   report.Add("failure", OutcomeText(diagnosis.traces.outcome));
   report.Add("tree", TreeJson(diagnosis.TreeLines()));
   return report;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "report/rules_file.h"
+#include "report/slowdown_text.h"
 
 namespace tracelore {
 namespace {
@@ -35,6 +36,38 @@ Tree MomentJson(const Moment& moment) {
       {{"time", moment.time == Time() ? Tree::Null() : FormatTimestamp(moment.time)},
        {"trace", moment.trace},
        {"position", Tree::Int(moment.row + 1)}});
+}
+
+Tree Rounded(double number) { return Tree::Number(std::round(number * 1000) / 1000); }
+
+Tree PlaceJson(const TimePlace& place) {
+  return Tree::Object({{"kind", kPlaceNames.at(static_cast<std::size_t>(place.kind))},
+                       {"service", TextOrNull(place.service)},
+                       {"callee", TextOrNull(place.callee)}});
+}
+
+void AddSlowness(const Finding& finding, Tree& json) {
+  const Slowness& it = *finding.slowness;
+  for (const char* of_failures : {"share", "before", "message", "alternatives", "evidence", "lead"})
+    json.Erase(of_failures);
+  json.Add("until", finding.rule.lifetime.last ? MomentJson(finding.last_fault) : Tree::Null());
+  json.Add("place", PlaceJson(it.place));
+  json.Add("other_places", ListOf(it.other_places, PlaceJson));
+  json.Add("operation", TextOrNull(it.operation));
+  json.Add("percentile", Tree::Int(it.percentile));
+  json.Add("unit", it.place.kind == TimePlace::Kind::kCalls ? "calls" : "ms");
+  json.Add("from", Rounded(it.from));
+  json.Add("to", Rounded(it.to));
+  json.Add("added_ms", Rounded(it.added_ms));
+  json.Add("delayed", Rounded(it.delayed));
+  json.Add("request", TextOrNull(it.request));
+  json.Add("request_share", Rounded(it.request_share));
+  json.Add("fast_example", it.fast_example);
+  json.Add("summary", SlowdownSentence(finding));
+  json.Add("distribution", Tree::Object({{"first_bound", Rounded(it.first_bound)},
+                                         {"factor", Rounded(it.bin_factor)},
+                                         {"like", ListOf(it.before, Rounded)},
+                                         {"matching", ListOf(it.after, Rounded)}}));
 }
 
 }  // namespace
@@ -69,6 +102,7 @@ Tree FindingJson(const Finding& finding) {
       }));
   json.Add("evidence", Nats(finding.evidence));
   json.Add("lead", Nats(finding.lead));
+  if (finding.slowness) AddSlowness(finding, json);
   return json;
 }
 

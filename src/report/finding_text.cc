@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "report/slowdown_text.h"
 #include "report/style.h"
 
 namespace tracelore {
@@ -13,11 +14,6 @@ using Kind = Finding::Kind;
 constexpr std::size_t kMessageBytes = 160;
 // Below this lead, a clearly different rule fits about as well.
 constexpr double kClearLead = 3;
-
-std::string When(const Moment& moment) {
-  if (moment.time == Time()) return moment.trace;
-  return FormatTimestamp(std::chrono::floor<std::chrono::seconds>(moment.time));
-}
 
 std::string Counts(const FailureRate& rate) {
   return fmt::format("{} of {} failed", Grouped(rate.faults), Grouped(rate.traces));
@@ -46,7 +42,18 @@ std::string History(const Finding& finding) {
 
 }  // namespace
 
+std::string When(const Moment& moment) {
+  if (moment.time == Time()) return moment.trace;
+  return FormatTimestamp(std::chrono::floor<std::chrono::seconds>(moment.time));
+}
+
+std::string RolloutText(const Rollout& rollout) {
+  return fmt::format("Suspect: the rollout of {}, first seen at {}.", ToString(rollout.condition),
+                     When(rollout.first_seen));
+}
+
 std::string FindingTitle(const Finding& finding) {
+  if (finding.slowness) return SlowdownTitle(finding);
   if (!finding.rule.conditions.empty()) return ToString(finding.rule);
   const std::string place = finding.rule.origin.empty() ? "" : " in " + finding.rule.origin;
   if (finding.rule.lifetime.last) return "A burst of failures" + place;
@@ -54,6 +61,7 @@ std::string FindingTitle(const Finding& finding) {
 }
 
 std::vector<std::string> FindingDetails(const Finding& finding) {
+  if (finding.slowness) return SlowdownDetails(finding);
   const FailureRate& inside = finding.inside;
   const std::string& origin = finding.rule.origin;
   std::vector<std::string> lines;
@@ -68,9 +76,7 @@ std::vector<std::string> FindingDetails(const Finding& finding) {
   lines.push_back(fmt::format("The rate is {} to {} (95% interval). These are {} of all faults.",
                               Percent(inside.low), Percent(inside.high), Percent(finding.share)));
   lines.push_back(History(finding));
-  for (const Rollout& rollout : finding.rollouts)
-    lines.push_back(fmt::format("Suspect: the rollout of {}, first seen at {}.",
-                                ToString(rollout.condition), When(rollout.first_seen)));
+  for (const Rollout& rollout : finding.rollouts) lines.push_back(RolloutText(rollout));
   if (!finding.message.empty())
     lines.push_back(fmt::format("Commonest error ({}): {}", Percent(finding.message_share),
                                 Abbreviated(finding.message, kMessageBytes)));
@@ -87,6 +93,9 @@ std::vector<std::string> FindingDetails(const Finding& finding) {
 }
 
 std::string FindingSummary(const Finding& finding) {
+  if (finding.slowness)
+    return fmt::format("{}, until {}. {}", SlowdownTitle(finding), When(finding.last_fault),
+                       SlowdownSentence(finding));
   const Rule& rule = finding.rule;
   std::string notes = Counts(finding.inside);
   if (!rule.origin.empty() && !rule.conditions.empty()) notes += " in " + rule.origin;

@@ -15,4 +15,8 @@ std::vector<std::string> FindingDetails(const Finding& finding);
 // The title and the counts on one line.
 std::string FindingSummary(const Finding& finding);
 
+// Its time, or else its trace.
+std::string When(const Moment& moment);
+std::string RolloutText(const Rollout& rollout);
+
 }  // namespace tracelore

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include <algorithm>
+#include <cmath>
 #include "base/formats.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -13,6 +15,7 @@ namespace {
 
 constexpr std::string_view kRulesFormat = "tracelore-rules";
 
+constexpr double kLongestDelayMs = 3'600'000;
 constexpr const char* kOutage = "the traces end in failures that no rule explains";
 
 Tree IfAny(const std::string& text) { return text.empty() ? Tree() : text; }
@@ -51,7 +54,7 @@ StatusOr<Condition> ReadCondition(const Tree& json, std::string_view file) {
   return condition;
 }
 
-StatusOr<KnownRule> ReadRule(const Tree& json, std::string_view file) {
+StatusOr<KnownRule> ReadRule(const Tree& json, std::string_view file, bool is_slowdown) {
   KnownRule known{.traces = ParseNumber(json["traces"].text()).value_or(0),
                   .faults = ParseNumber(json["faults"].text()).value_or(0)};
   Rule& rule = known.rule;
@@ -61,6 +64,14 @@ StatusOr<KnownRule> ReadRule(const Tree& json, std::string_view file) {
     return BadInput(AtLine(file, json.line()),
                     "a rule needs a list of conditions, and a rate from 0 to 1 if it has one",
                     "mend it, or remove it");
+  if (is_slowdown) {
+    known.added_ms = ParseNumber(json["added_ms"].text()).value_or(0);
+    if (known.added_ms <= 0 || known.added_ms > kLongestDelayMs)
+      return BadInput(AtLine(file, json.line()),
+                      "a slowdown needs added_ms, above 0 and up to an hour",
+                      "mend it, or remove it");
+    rule.rate = std::clamp(ParseNumber(json["delayed"].text()).value_or(rule.rate), 0.0, 1.0);
+  }
   if (json["origin"].is_string()) rule.origin = json["origin"].text();
   rule.id = json["id"].absent() ? NewRuleId(rule.conditions, rule.origin) : json["id"].text();
   const Tree& since = json["since"].is_object() ? json["since"]["time"] : json["since"];
@@ -104,7 +115,8 @@ Tree KnownRuleJson(const KnownRule& known) {
                        {"traces", Tree::Number(known.traces)},
                        {"faults", Tree::Number(known.faults)},
                        {"rate", Tree::Number(rule.rate)},
-                       {"since", known.since.empty() ? Tree() : known.since}});
+                       {"since", known.since.empty() ? Tree() : known.since},
+                       {"added_ms", known.added_ms > 0 ? Tree::Number(known.added_ms) : Tree()}});
 }
 
 Tree AttributesJson(const std::vector<SeenAttribute>& attributes) {
@@ -124,21 +136,30 @@ KnownRules KnownFrom(const Diagnosis& diagnosis) {
   KnownRules known{.attributes = SeenIn(diagnosis.traces), .unjudged = diagnosis.traces.Unjudged()};
   if (!diagnosis.outages.empty() || diagnosis.fails_widely()) known.outage = kOutage;
   if (diagnosis.is_incomplete) known.incomplete = kIncompleteRules;
-  for (const Finding& finding : diagnosis.findings) {
-    const Time start = finding.first_fault.time;
-    const bool has_start = finding.kind != Finding::Kind::kStanding && start != Time();
-    known.rules.push_back({finding.rule, finding.inside.traces, finding.inside.faults,
-                           has_start ? FormatTimestamp(start) : ""});
+  for (const std::vector<Finding>* list : {&diagnosis.findings, &diagnosis.slowdowns.ongoing}) {
+    for (const Finding& finding : *list) {
+      const Time start = finding.first_fault.time;
+      const bool has_start = finding.kind != Finding::Kind::kStanding && start != Time();
+      KnownRule& rule = known.rules.emplace_back(
+          KnownRule{finding.rule, finding.inside.traces, finding.inside.faults,
+                    has_start ? FormatTimestamp(start) : ""});
+      if (!finding.slowness) continue;
+      rule.added_ms = std::round(finding.slowness->added_ms);
+      rule.rule.rate = finding.slowness->delayed;
+    }
   }
   return known;
 }
 
 std::string RulesFile(const KnownRules& known) {
   Tree rules = Tree::Array();
-  for (const KnownRule& rule : known.rules) rules.Push(KnownRuleJson(rule));
+  Tree slowdowns = Tree::Array();
+  for (const KnownRule& rule : known.rules)
+    (rule.added_ms > 0 ? slowdowns : rules).Push(KnownRuleJson(rule));
   return ToYaml(Tree::Object({{"format", std::string(kRulesFormat)},
                               {"version", Tree::Int(formats::kRules.version)},
                               {"rules", rules},
+                              {"slowdowns", slowdowns.size() > 0 ? slowdowns : Tree()},
                               {"attributes", AttributesJson(known.attributes)},
                               {"unjudged", IfAny(known.unjudged)},
                               {"outage", IfAny(known.outage)},
@@ -164,19 +185,23 @@ StatusOr<KnownRules> ReadRules(const Tree& document, std::string_view file) {
   for (const Tree& warning : document["warnings"].items()) {
     if (warning.text() == kIncompleteRules) known.incomplete = kIncompleteRules;
   }
-  for (const Tree& json : document["rules"].items()) {
-    ASSIGN_OR_RETURN(known.rules.emplace_back(), ReadRule(json, file));
-  }
   // The latest come first, and only the latest word on a rule counts.
   std::set<std::string> ids;
-  for (const KnownRule& rule : known.rules) ids.insert(rule.rule.id);
-  for (const Tree& json : document["ended"].items()) {
-    if (!ids.insert(json["id"].text()).second || json["reason"].text() != "gone") continue;
-    ASSIGN_OR_RETURN(known.gone.emplace_back(), ReadRule(json, file));
+  for (const auto& [live, ended] :
+       {std::pair("rules", "ended"), {"slowdowns", "ended_slowdowns"}}) {
+    const bool are_slowdowns = std::string_view(live) == "slowdowns";
+    for (const Tree& json : document[live].items()) {
+      ASSIGN_OR_RETURN(known.rules.emplace_back(), ReadRule(json, file, are_slowdowns));
+      ids.insert(known.rules.back().rule.id);
+    }
+    for (const Tree& json : document[ended].items()) {
+      if (!ids.insert(json["id"].text()).second || json["reason"].text() != "gone") continue;
+      ASSIGN_OR_RETURN(known.gone.emplace_back(), ReadRule(json, file, are_slowdowns));
+    }
   }
   for (const Tree& json : document["never_worked"].items()) {
     if (!ids.insert(json["id"].text()).second) continue;
-    ASSIGN_OR_RETURN(known.gone.emplace_back(), ReadRule(json, file));
+    ASSIGN_OR_RETURN(known.gone.emplace_back(), ReadRule(json, file, false));
   }
   for (const Tree& json : document["attributes"].items()) {
     if (json["name"].is_scalar())

@@ -17,7 +17,7 @@ StatusOr<std::vector<Condition>> ReadConditions(const Tree& json, std::string_vi
 Tree KnownRuleJson(const KnownRule& known);
 Tree AttributesJson(const std::vector<SeenAttribute>& attributes);
 
-// The findings that have conditions.
+// The findings that have conditions, and the slowdowns.
 KnownRules KnownFrom(const Diagnosis& diagnosis);
 std::string RulesFile(const KnownRules& known);
 // Also reads any JSON report that has `rules`.

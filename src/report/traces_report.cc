@@ -45,6 +45,7 @@ std::string Domain(const Column& column) {
 }  // namespace
 
 std::string OutcomeText(const Outcome& outcome) {
+  if (outcome.is_unsaid) return "The table has no outcome.";
   if (!outcome.definition.empty()) return fmt::format("A trace fails when {}.", outcome.definition);
   if (outcome.failing.empty())
     return fmt::format("The outcome is {}; no value of it means failure.", outcome.column);

@@ -55,14 +55,21 @@ std::vector<std::string> Details(const Tree& event) {
 Tree EventJson(const RuleChange& change, std::uint64_t number, bool has_clock) {
   const TrackedRule& rule = change.rule;
   const bool ends = change.kind == Kind::kResolved;
-  const char* name = rule.is_outage() ? (ends ? "outage-over" : "outage")
-                     : ends           ? "resolved"
-                                      : "found";
+  const char* name = rule.finding.slowness ? (ends ? "slowdown-over" : "slowdown")
+                     : rule.is_outage()    ? (ends ? "outage-over" : "outage")
+                     : ends                ? "resolved"
+                                           : "found";
   std::vector<std::string> details = FindingDetails(rule.finding);
   if (ends)
     details = {fmt::format("{} It matched {}.",
                            kEndSentences.at(static_cast<std::size_t>(rule.end)),
                            Counted(rule.finding.inside.faults, "fault"))};
+  if (ends && rule.finding.slowness)
+    details = {fmt::format("{} It delayed {}.",
+                           rule.end == TrackedRule::End::kRepaired
+                               ? "What it matches is fast again."
+                               : kEndSentences.at(static_cast<std::size_t>(rule.end)),
+                           Counted(rule.finding.inside.faults, "trace"))};
   return Tree::Object({{"event", name},
                        {"trace", Tree::Int(change.traces)},
                        {"number", Tree::Int(number)},
@@ -74,7 +81,7 @@ Tree EventJson(const RuleChange& change, std::uint64_t number, bool has_clock) {
 }
 
 bool IsEnd(const Tree& event) {
-  return IsOneOf(event["event"].text(), {"resolved", "outage-over"});
+  return IsOneOf(event["event"].text(), {"resolved", "outage-over", "slowdown-over"});
 }
 
 std::string EventText(const Tree& event, const Style& style) {
@@ -97,9 +104,10 @@ Tree SlackMessage(const Tree& event) {
 
 Tree Alert(const Tree& event, Time ends) {
   const Tree& rule = event["rule"];
-  Tree labels = Tree::Object(
-      {{"alertname", rule["conditions"].size() > 0 ? "TraceloreRule" : "TraceloreOutage"},
-       {"rule", rule["id"]}});
+  Tree labels = Tree::Object({{"alertname", !rule["added_ms"].absent()      ? "TraceloreSlowdown"
+                                            : rule["conditions"].size() > 0 ? "TraceloreRule"
+                                                                            : "TraceloreOutage"},
+                              {"rule", rule["id"]}});
   if (rule["origin"].is_string()) labels.Add("origin", rule["origin"]);
   return Tree::Object({{"labels", labels},
                        {"annotations", Tree::Object({{"summary", event["title"]},
@@ -128,6 +136,20 @@ Tree RulesJson(const Totals& totals, const std::vector<TrackedRule>& rules, cons
                        {"suspects", FindingsJson(asides.suspects)},
                        {"set_aside", set_aside},
                        {"warnings", Tree::Strings(asides.warnings)}});
+}
+
+void AddSlowdowns(const std::vector<TrackedRule>& slowdowns, Tree& report) {
+  std::vector<const TrackedRule*> ranked;
+  for (const TrackedRule& rule : std::views::reverse(slowdowns)) ranked.push_back(&rule);
+  std::ranges::stable_sort(ranked, std::greater(), [](const TrackedRule* rule) {
+    return rule->is_live() ? rule->finding.slowness->harm : 0;
+  });
+  Tree live = Tree::Array();
+  Tree ended = Tree::Array();
+  for (const TrackedRule* rule : ranked)
+    (rule->is_live() ? live : ended).Push(TrackedJson(*rule, true));
+  report.Add("slowdowns", std::move(live));
+  report.Add("ended_slowdowns", std::move(ended));
 }
 
 Tree PoolJson(const std::vector<PoolTree>& pool) {

@@ -19,6 +19,8 @@ Tree Alert(const Tree& event, Time ends);
 
 // `traces`, `faults`, `rules` and the other keys of a diagnosis that a stream has.
 Tree RulesJson(const Totals& totals, const std::vector<TrackedRule>& rules, const Asides& asides);
+// Adds `slowdowns` and `ended_slowdowns` to that.
+void AddSlowdowns(const std::vector<TrackedRule>& slowdowns, Tree& report);
 Tree PoolJson(const std::vector<PoolTree>& pool);
 // A line for each tree that is not retired.
 std::vector<std::string> PoolText(const std::vector<PoolTree>& pool);

@@ -127,12 +127,24 @@ std::optional<Delivery> Weather::Obstruct(const Conditions& conditions, Time now
 std::optional<Delivery> Weather::Inject(const KnownFaults& faults, const Request& request,
                                         int status) {
   for (const KnownFault& fault : faults) {
-    if (!fault.Matches(request) || Share(random_) >= fault.rule.rate) continue;
+    if (fault.delay > Duration() || !fault.Matches(request) || Share(random_) >= fault.rule.rate)
+      continue;
     ++fault.injected;
     return Injected(status, "a failure that is injected for " + ToString(fault.rule),
                     {{"X-Tracelore-Rule", PercentEncode(fault.rule.id)}});
   }
   return std::nullopt;
+}
+
+Duration Weather::Hold(const KnownFaults& faults, const Request& request) {
+  Duration delay{};
+  for (const KnownFault& fault : faults) {
+    if (fault.delay == Duration() || !fault.Matches(request) || Share(random_) >= fault.rule.rate)
+      continue;
+    ++fault.injected;
+    delay += fault.delay;
+  }
+  return delay;
 }
 
 Duration Weather::Slow(const Conditions& conditions, const Latency* latency) {

@@ -60,6 +60,7 @@ class Weather {
   // The failure that takes the place of an answer, if any.
   std::optional<Delivery> Obstruct(const Conditions& conditions, Time now);
   std::optional<Delivery> Inject(const KnownFaults& faults, const Request& request, int status);
+  Duration Hold(const KnownFaults& faults, const Request& request);
   // `latency` may be null.
   Duration Slow(const Conditions& conditions, const Latency* latency);
   Duration Draw(const Delay& delay) { return delay.Draw(random_); }

@@ -10,7 +10,7 @@
 
 namespace tracelore {
 
-// A cause of failure from production, as far as requests show it. Thread-safe.
+// A cause of failure or slowness from production, as far as requests show it. Thread-safe.
 struct KnownFault {
   struct Test {
     Condition condition;
@@ -19,6 +19,7 @@ struct KnownFault {
   };
 
   Rule rule;
+  Duration delay{};  // If it has one, it slows requests down, and does not fail them.
   std::deque<Test> tests;
   mutable std::atomic<std::size_t> matched = 0;
   mutable std::atomic<std::size_t> injected = 0;

@@ -138,6 +138,7 @@ Delivery StandIn::Serve(const Request& request, const Envelope& envelope,
   }
   delivery.response = {verdict, &verdict->response};
   delivery.delay = session->weather.Slow(conditions, verdict->latency);
+  if (options_.faults) delivery.delay += session->weather.Hold(*options_.faults, request);
   if (verdict->stub) {
     delivery.delay += session->weather.Draw(verdict->stub->delay);
     delivery.fault = verdict->stub->fault;

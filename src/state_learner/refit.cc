@@ -29,7 +29,7 @@ std::string StoreOf(const Corpus& fit, std::size_t operation) {
 // By name, since each fit has its own values.
 using Kinds = std::set<std::string>;
 
-void AddChangedKinds(const Corpus& fit, std::size_t operation, Kinds& kinds) {
+void AddWrittenKinds(const Corpus& fit, std::size_t operation, Kinds& kinds) {
   for (const auto& [name, outcome] : fit.program.behaviours[operation].outcomes) {
     for (const Effect& effect : outcome.effects) {
       if (effect.kind != nullptr) kinds.insert(effect.kind->text);
@@ -44,7 +44,10 @@ bool Meets(const Corpus& fit, std::size_t operation, const Kinds& kinds) {
       return sighting.match.record != nullptr && is_one(sighting.match.record->kind);
     });
   };
-  return std::ranges::any_of(fit.program.schema.operations[operation].slots, is_one,
+  Kinds written;
+  AddWrittenKinds(fit, operation, written);
+  return std::ranges::find_first_of(written, kinds) != written.end() ||
+         std::ranges::any_of(fit.program.schema.operations[operation].slots, is_one,
                              &Slot::domain) ||
          std::ranges::any_of(fit.by_operation[operation], shows_one);
 }
@@ -64,8 +67,8 @@ void RefitTouched(Corpus& edited, const Corpus& finished) {
   for (std::size_t i = 0; i < is_touched.size(); ++i) {
     if (StoreOf(edited, i) == StoreOf(finished, i)) continue;
     is_touched[i] = true;
-    AddChangedKinds(edited, i, changed);
-    AddChangedKinds(finished, i, changed);
+    AddWrittenKinds(edited, i, changed);
+    AddWrittenKinds(finished, i, changed);
   }
   for (std::size_t i = 0; i < is_touched.size(); ++i)
     is_touched[i] = is_touched[i] || Meets(edited, i, changed) || Meets(finished, i, changed);

@@ -12,7 +12,8 @@ using Repeat = CallTree::Node::Repeat;
 
 }  // namespace
 
-void Blame::Assign(const CallTree& tree, const CallProfile& profile, const Judgement& judgement) {
+void Blame::Assign(const CallTree& tree, const CallProfile& profile, const Judgement& judgement,
+                   NodeId delayed) {
   marks_.assign(tree.size(), {});
   path_.clear();
   // A loop also repeats its call. What tells a retry is that requests survive it.
@@ -21,13 +22,18 @@ void Blame::Assign(const CallTree& tree, const CallProfile& profile, const Judge
         tree[id].repeat == Repeat::kFailed ||
         (tree[id].repeat == Repeat::kSucceeded && profile.IsTolerated(tree[id]));
   }
-  if (judgement.failing) {
+  for (NodeId id = judgement.is_slow ? delayed : judgement.failing.value_or(CallTree::kNone);
+       id != CallTree::kNone; id = tree[id].parent)
+    path_.push_back(id);
+  std::ranges::reverse(path_);
+  if (judgement.failing && !judgement.is_slow) {
     MarkErrors(tree, profile);
-    FollowFailure(tree, judgement);
+    FollowFailure(tree);
   }
   for (std::size_t step = 0; step < path_.size(); ++step) {
     marks_[path_[step]] = {.is_on_path = true};
-    if (step == 0) continue;
+    // What follows a slow call is no reaction to it.
+    if (step == 0 || judgement.is_slow) continue;
     const Span& failing = *tree[path_[step]].span;
     for (NodeId later = path_[step] + 1; later < tree[path_[step - 1]].end_child; ++later)
       marks_[later].is_dropped |=
@@ -84,24 +90,7 @@ NodeId Blame::FailedChild(const CallTree& tree, NodeId parent) const {
   return last != CallTree::kNone ? last : tree.Callee(parent);
 }
 
-// The child that takes most of the time.
-NodeId Blame::SlowChild(const CallTree& tree, NodeId parent) const {
-  const auto duration = [&](NodeId id) { return tree[id].span->end - tree[id].span->start; };
-  NodeId longest = CallTree::kNone;
-  for (NodeId child = tree[parent].first_child; child < tree[parent].end_child; ++child) {
-    const bool is_awaited =
-        tree[child].span->kind != Span::Kind::kConsumer && !marks_[child].is_dropped;
-    if (is_awaited &&
-        duration(child) > (longest == CallTree::kNone ? duration(parent) / 2 : duration(longest)))
-      longest = child;
-  }
-  return longest;
-}
-
-void Blame::FollowFailure(const CallTree& tree, const Judgement& judgement) {
-  for (NodeId id = *judgement.failing; id != CallTree::kNone; id = tree[id].parent)
-    path_.push_back(id);
-  std::ranges::reverse(path_);
+void Blame::FollowFailure(const CallTree& tree) {
   deadline_ = tree[path_.back()].span->end;
   gave_up_.reset();
   while (true) {
@@ -112,8 +101,7 @@ void Blame::FollowFailure(const CallTree& tree, const Judgement& judgement) {
         IsOneOf(tree.store().text(tree.store().Find(*node.span, KeyRole::kStatusCode)),
                 {"", "0", "4"});
     if (got_no_answer && !gave_up_) gave_up_ = node.span->end;
-    const NodeId next =
-        judgement.is_slow ? SlowChild(tree, path_.back()) : FailedChild(tree, path_.back());
+    const NodeId next = FailedChild(tree, path_.back());
     if (next == CallTree::kNone) return;
     path_.push_back(next);
   }

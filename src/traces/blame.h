@@ -11,7 +11,9 @@ namespace tracelore {
 class Blame {
  public:
   // Replaces the content, and keeps the memory.
-  void Assign(const CallTree& tree, const CallProfile& profile, const Judgement& judgement);
+  // Of a trace that is only too slow, `delayed` is where it lost most time.
+  void Assign(const CallTree& tree, const CallProfile& profile, const Judgement& judgement,
+              CallTree::NodeId delayed);
 
   // From the top of the trace to where the failure began. Empty for a success.
   const std::vector<CallTree::NodeId>& path() const { return path_; }
@@ -30,8 +32,7 @@ class Blame {
 
   void MarkErrors(const CallTree& tree, const CallProfile& profile);
   CallTree::NodeId FailedChild(const CallTree& tree, CallTree::NodeId parent) const;
-  CallTree::NodeId SlowChild(const CallTree& tree, CallTree::NodeId parent) const;
-  void FollowFailure(const CallTree& tree, const Judgement& judgement);
+  void FollowFailure(const CallTree& tree);
 
   std::vector<Mark> marks_;
   std::vector<CallTree::NodeId> path_;

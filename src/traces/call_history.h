@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "traces/entries.h"
+#include "traces/usual_times.h"
 
 namespace tracelore {
 
@@ -29,6 +30,7 @@ struct CallHistory {
   CallNotes newer;
   std::uint64_t traces = 0;  // In `newer`.
   EntryCensus entries;       // It is not stored, since a few traces bring it back.
+  UsualTimes usual;          // Likewise.
 
   void Add(const CallNotes& notes, std::size_t trace_count);
 };

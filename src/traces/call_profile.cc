@@ -53,7 +53,7 @@ void CallProfile::Add(const CallTree& tree, bool is_fault) {
     }
     if (const CallTree::NodeId callee = tree.Callee(id); callee != CallTree::kNone) {
       answers_[PeerOf(*node.span)].insert(&store_.resource(*tree[callee].span));
-    } else if (node.failed && tree.IsUnanswered(id)) {
+    } else if ((node.failed || blames_any_callee_) && tree.IsUnanswered(id)) {
       ++failures_[PeerOf(*node.span)];
     }
   }
@@ -179,11 +179,15 @@ CallProfile::Callee CallProfile::Identify(const Peer& peer) const {
   return {std::string(host) + (host.empty() || port.empty() ? "" : ":" + std::string(port))};
 }
 
-const CallProfile::Callee* CallProfile::CalleeOf(const Span& call) {
+const CallProfile::Callee& CallProfile::Known(const Span& call) {
   if (!is_summarised_) Summarise();
   const auto [known, is_new] = callees_.try_emplace(PeerOf(call));
-  Callee& callee = known->second;
-  if (is_new) callee = Identify(known->first);
+  if (is_new) known->second = Identify(known->first);
+  return known->second;
+}
+
+const CallProfile::Callee* CallProfile::CalleeOf(const Span& call) {
+  const Callee& callee = Known(call);
   return traced_.contains(callee.service) || blamed_.contains(callee.service) ? &callee : nullptr;
 }
 

@@ -21,7 +21,9 @@ class CallProfile {
     std::vector<Attribute> resource;  // What all its processes at that address share.
   };
 
-  explicit CallProfile(const SpanStore& store) : store_(store) {}
+  // With `blames_any_callee`, a call that nobody answered counts as if it had failed.
+  explicit CallProfile(const SpanStore& store, bool blames_any_callee = false)
+      : store_(store), blames_any_callee_(blames_any_callee) {}
 
   // Add every trace before asking anything.
   void Add(const CallTree& tree, bool is_fault);
@@ -42,6 +44,8 @@ class CallProfile {
   std::string AddressOf(const Span& call) const;
   // Null if nothing names the callee, or it is untraced and never fails.
   const Callee* CalleeOf(const Span& call);
+  // Of any callee; empty if nothing names it. It lasts as long as the profile.
+  const std::string& NameOfCallee(const Span& call) { return Known(call).service; }
 
  private:
   // How a call names its callee: peer.service, host, port, rpc.service, and kind of system.
@@ -56,9 +60,11 @@ class CallProfile {
   Peer PeerOf(const Span& call) const;
   ErrorKind KindOf(const CallTree::Node& node) const;
   void Summarise();
+  const Callee& Known(const Span& call);
   Callee Identify(const Peer& peer) const;
 
   const SpanStore& store_;
+  bool blames_any_callee_;
   absl::flat_hash_map<ErrorKind, Fate> fates_;
   absl::flat_hash_map<Peer, std::set<const Resource*>> answers_;
   std::map<Peer, std::size_t> failures_;  // Of calls that nobody answered.

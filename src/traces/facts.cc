@@ -7,10 +7,13 @@
 #include <ranges>
 #include <tuple>
 
+#include <bit>
 #include "base/limits.h"
 #include "base/mix.h"
 #include "base/text.h"
+#include "learn/statistics.h"
 #include "traces/blame.h"
+#include "traces/delay.h"
 #include "traces/entries.h"
 #include "traces/fact_writer.h"
 
@@ -38,16 +41,30 @@ class FactExtractor {
         status_(data.table.AddColumn(kRootStatusColumn)),
         path_(data.table.AddColumn(kFailurePathColumn)),
         message_(data.table.AddColumn(kFailureMessageColumn)),
-        writer_(options.is_output, data) {}
+        writer_(options.is_output, data),
+        splitter_(data.spans, profile, data.steps),
+        usual_(options.history != nullptr ? options.history->usual : own_usual_) {}
+
+  // Before any trace is added, so that each slow one can be set against all the fast ones.
+  void NoteIfFast(std::uint32_t trace) {
+    tree_.Build(trace);
+    entries_.Adopt(tree_);
+    const Judgement judgement = Judge(tree_, options_.failure);
+    if (judgement.is_known && !judgement.failing && splitter_.Split(tree_, judgement.first))
+      usual_.Add(splitter_.Sum());
+  }
 
   void AddTrace(std::uint32_t trace, RowId row) {
     tree_.Build(trace);
     entries_.Adopt(tree_);
     const Judgement judgement = Judge(tree_, options_.failure);
-    blame_.Assign(tree_, profile_, judgement);
+    blame_.Assign(tree_, profile_, judgement,
+                  judgement.is_slow ? Delayed(*judgement.failing) : CallTree::kNone);
     writer_.StartRow(row);
     if (judgement.is_known) Set(status_, row, judgement.failing ? "error" : "ok");
-    if (judgement.failing) DescribeFailure(row);
+    if (judgement.failing) DescribeFailure(row, judgement.is_slow);
+    if (options_.times_successes && judgement.is_known && !judgement.failing)
+      AddTiming(row, judgement.first);
     if (!judgement.is_known && options_.failure.judges_root() && entries_.ShowsFailure(tree_))
       Set(message_, row, kEndsInError);
     data_.has_status_codes |= judgement.has_status_code;
@@ -77,11 +94,27 @@ class FactExtractor {
     if (!value.empty()) column.Set(row, column.Encode(value));
   }
 
+  NodeId Delayed(NodeId slow) {
+    return splitter_.Split(tree_, slow) ? MostDelayed(tree_, splitter_.passages(), usual_) : slow;
+  }
+
+  void AddTiming(RowId row, NodeId top) {
+    const std::uint32_t weight = TimingWeight(row, data_.table.row_count());
+    if (weight == 0 || !splitter_.Split(tree_, top)) return;
+    Timing& timing = splitter_.Sum();
+    timing.stands_for = weight;
+    data_.table.AddTiming(row, timing.Packed());
+  }
+
+  // Successes count by their length, so that the few slow ones are drawn too.
   void OfferOutline(std::uint32_t trace, RowId row) {
-    const std::size_t seen = offered_[data_.table.column(path_)[row]]++;
+    const Code path = data_.table.column(path_)[row];
+    const auto length =
+        static_cast<std::uint64_t>((tree_[0].span->end - tree_[0].span->start).count());
+    const std::size_t seen = offered_[{path, path < kFirstValue ? std::bit_width(length) : 0}]++;
     if (Mix(seen) % (seen / options_.outlined + 1) == 0)
-      data_.outlines.push_back(
-          std::make_shared<const Outline>(OutlineOf(store_.trace_id(trace), tree_, blame_)));
+      data_.outlines.push_back(std::make_shared<const Outline>(
+          OutlineOf(store_.trace_id(trace), tree_, blame_, profile_)));
   }
 
   const CallProfile::Callee* SilentCallee(const CallTree& tree, NodeId id) {
@@ -156,7 +189,7 @@ class FactExtractor {
     return code.empty() ? "" : "status code " + code;
   }
 
-  void DescribeFailure(RowId row) {
+  void DescribeFailure(RowId row, bool is_only_slow) {
     std::vector<TextId> services;
     absl::flat_hash_set<TextId> seen;
     for (const NodeId id : blame_.path()) {
@@ -174,7 +207,7 @@ class FactExtractor {
             : tree_[blame_.path().back()].failed ? kEndsInError
                                                  : kEndsUnaware;
     Set(path_, row, path);
-    Set(message_, row, ErrorMessage());
+    if (!is_only_slow) Set(message_, row, ErrorMessage());
   }
 
   const FactOptions& options_;
@@ -189,11 +222,14 @@ class FactExtractor {
   std::size_t path_;
   std::size_t message_;
   FactWriter writer_;
+  TimeSplitter splitter_;
+  UsualTimes own_usual_;
+  UsualTimes& usual_;
   absl::flat_hash_set<std::pair<TextId, TextId>> calls_;
   absl::flat_hash_set<std::uint32_t> too_large_;
   absl::flat_hash_map<TextId, std::pair<std::size_t, NodeId>> drawn_;
   std::uint64_t draws_ = 0;
-  absl::flat_hash_map<Code, std::size_t> offered_;
+  absl::flat_hash_map<std::pair<Code, int>, std::size_t> offered_;
 };
 
 float Weight(const CallTree& tree) {
@@ -222,7 +258,8 @@ void SplitRequests(const CallTree& tree, std::uint32_t trace, SpanStore& store) 
 
 Status ExtractFacts(const FactOptions& options, TraceData& data) {
   const SpanStore& store = data.spans;
-  CallProfile profile(store);
+  // Any callee may be the slow one, and not only those that fail.
+  CallProfile profile(store, options.failure.uses_time());
   CallTree tree(store);
   std::vector<std::tuple<Time, std::uint32_t, float>> traces;
   EntryCensus own_entries;
@@ -269,11 +306,26 @@ Status ExtractFacts(const FactOptions& options, TraceData& data) {
     data.traces_with_weights += weight > 0 ? 1 : 0;
   }
   FactExtractor extractor(options, profile, entries, data);
+  for (RowId row = 0; options.failure.slower_than && row < traces.size(); ++row) {
+    if (TimingWeight(row, traces.size()) > 0) extractor.NoteIfFast(std::get<1>(traces[row]));
+  }
   for (RowId row = 0; row < traces.size(); ++row) extractor.AddTrace(std::get<1>(traces[row]), row);
   RETURN_IF_ERROR(extractor.Finish());
   data.outcome_column = kRootStatusColumn;
   data.spans = {};
   return OkStatus();
+}
+
+Duration PercentileOfSpans(const SpanStore& store, const FailureDefinition& failure,
+                           double percentile) {
+  CallTree tree(store);
+  std::vector<Duration> durations;
+  for (std::uint32_t trace = 0; trace < store.trace_count(); ++trace) {
+    tree.Build(trace);
+    if (!tree.has_root()) tree.TakeForRoot(0, false);
+    if (const auto duration = JudgedDuration(tree, failure)) durations.push_back(*duration);
+  }
+  return durations.empty() ? Duration() : QuantileOf(durations, percentile / 100);
 }
 
 }  // namespace tracelore

@@ -30,11 +30,16 @@ struct FactOptions {
   CallHistory* history = nullptr;
   // Of the successes, and of the faults on each path, so many get an outline, and then ever fewer.
   std::size_t outlined = 0;
+  bool times_successes = false;  // Whether their rows say where the time went.
 };
 
 // Replaces the spans by a row for each trace, oldest first, with a column SERVICE:KEY for each
 // attribute of its resources and spans. Where there are several values, the cell holds that of the
 // failing path, or else of a random request. What a trace lacks is absent.
 Status ExtractFacts(const FactOptions& options, TraceData& data);
+
+// Of the judged spans' durations.
+Duration PercentileOfSpans(const SpanStore& store, const FailureDefinition& failure,
+                           double percentile);
 
 }  // namespace tracelore

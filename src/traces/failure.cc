@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <utility>
 #include "base/text.h"
 #include "traces/call_tree.h"
 
@@ -71,7 +72,7 @@ Judgement Judge(const CallTree& tree, const FailureDefinition& definition) {
   for (CallTree::NodeId id = 0; id < tree.size() && !judgement.failing; ++id) {
     const CallTree::Node& node = tree[id];
     if (!IsJudged(tree, node, definition)) continue;
-    judgement.is_known = true;
+    if (!std::exchange(judgement.is_known, true)) judgement.first = id;
     judgement.has_status_code |=
         !definition.statuses.empty() && tree.store().Find(*node.span, KeyRole::kStatusCode) != 0;
     const bool errs = definition.uses_status() ? Errs(tree, id)
@@ -81,6 +82,16 @@ Judgement Judge(const CallTree& tree, const FailureDefinition& definition) {
     if (errs || judgement.is_slow) judgement.failing = id;
   }
   return judgement;
+}
+
+std::optional<std::chrono::nanoseconds> JudgedDuration(const CallTree& tree,
+                                                       const FailureDefinition& definition) {
+  std::optional<std::chrono::nanoseconds> longest;
+  for (const CallTree::Node& node : tree.nodes()) {
+    if (IsJudged(tree, node, definition))
+      longest = std::max(longest, std::optional(node.span->end - node.span->start));
+  }
+  return longest;
 }
 
 }  // namespace tracelore

@@ -19,21 +19,29 @@ struct FailureDefinition {
   // What fails a span, in place of its status. Either is enough.
   std::vector<std::string> statuses;  // HTTP or gRPC codes; "5xx" names a class.
   std::optional<std::chrono::nanoseconds> slower_than;
+  std::optional<double>
+      slower_than_percentile;  // It gives `slower_than`, once the traces are read.
 
   bool judges_root() const { return !any_span && service.empty() && operation.empty(); }
-  bool uses_status() const { return statuses.empty() && !slower_than; }
+  bool uses_time() const { return slower_than || slower_than_percentile; }
+  bool uses_status() const { return statuses.empty() && !uses_time(); }
   // Completes "A trace fails when".
   std::string Describe() const;
 };
 
 struct Judgement {
   bool is_known = false;                 // Whether the trace has a span to judge.
+  std::uint32_t first = 0;               // The uppermost of those.
   std::optional<std::uint32_t> failing;  // The uppermost node that fails.
   bool is_slow = false;                  // Whether that fails only by its duration.
   bool has_status_code = false;          // Whether a judged span has one. Only if `statuses` asks.
 };
 
 Judgement Judge(const CallTree& tree, const FailureDefinition& definition);
+
+// Of the longest span of the trace that is judged, if there is one.
+std::optional<std::chrono::nanoseconds> JudgedDuration(const CallTree& tree,
+                                                       const FailureDefinition& definition);
 
 // Whether the span has the status error, or a code by which a server owns up to one. Many libraries
 // leave the status of such a span unset.

@@ -9,6 +9,7 @@
 namespace tracelore {
 
 class Blame;
+class CallProfile;
 class CallTree;
 
 // Enough of a trace to draw it once its spans are gone.
@@ -22,6 +23,8 @@ struct Outline {
     Duration length{};
     bool failed = false;
     bool leads_to_failure = false;
+    bool is_request = false;  // It is where a request enters its service.
+    std::string callee;       // Of a call.
   };
 
   std::string trace_id;
@@ -31,6 +34,7 @@ struct Outline {
 };
 using Outlines = std::vector<std::shared_ptr<const Outline>>;
 
-Outline OutlineOf(std::string_view trace_id, const CallTree& tree, const Blame& blame);
+Outline OutlineOf(std::string_view trace_id, const CallTree& tree, const Blame& blame,
+                  CallProfile& profile);
 
 }  // namespace tracelore

@@ -103,6 +103,12 @@ std::string_view UnitOf(const Column& durations) {
   }
   std::ranges::sort(numbers);
   const double median = numbers[numbers.size() / 2];
+  // As nginx and load balancers write them: 0.012.
+  const bool is_in_seconds =
+      median < 2 && numbers.back() < 200 &&
+      std::ranges::any_of(numbers, [](double it) { return it != std::floor(it); }) &&
+      (median < 0.2 || HasWord(name, {"time", "rt"}));
+  if (is_in_seconds) return "s";
   return median >= 1e6 ? "ns" : median >= 2e4 ? "us" : "ms";
 }
 

@@ -16,7 +16,7 @@ namespace tracelore {
 std::optional<std::vector<Time>> ReadTimes(const Column& column);
 
 // The unit that a name such as "duration_ms" gives. Otherwise milliseconds, unless the numbers are
-// so large that they must be micro- or nanoseconds.
+// so large that they must be micro- or nanoseconds, or so small that they must be seconds.
 std::string_view UnitOf(const Column& durations);
 
 }  // namespace tracelore

@@ -9,6 +9,7 @@
 #include "learn/table.h"
 #include "traces/outline.h"
 #include "traces/span_store.h"
+#include "traces/timing.h"
 
 namespace tracelore {
 
@@ -37,6 +38,7 @@ struct TraceData {
   std::size_t traces_split_off = 0;  // From others whose id they shared.
   bool has_status_codes = false;     // As in Judgement.
   Outlines outlines;
+  TimeSteps steps;  // Of the rows' timings.
 
   bool from_spans() const { return span_count > 0; }
   // For the next row, which is on this line of the latest file.

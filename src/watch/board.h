@@ -25,6 +25,7 @@ struct Snapshot {
   std::size_t store_bytes = 0;
   std::string store_trouble;  // Why the latest write failed, if it did.
   std::string unjudged;
+  std::vector<TrackedRule> slowdowns;
 };
 
 // The traces that a watch has in memory.

@@ -27,6 +27,13 @@ void Fields(auto& pack, TrackedRule& it) {
        it.first_fault, it.last_fault, it.last_match, it.next, it.longest_gap, it.matched, it.doubt,
        it.doubted_since, it.faults, it.matches, it.successes_since);
 }
+void Fields(auto& pack, TimePlace& it) { pack(it.kind, it.service, it.callee); }
+void Fields(auto& pack, TimeStep& it) { pack(it.place, it.operation); }
+void Fields(auto& pack, Slowness& it) {
+  pack(it.place, it.other_places, it.operation, it.percentile, it.from, it.to, it.added_ms,
+       it.delayed, it.request, it.request_share, it.harm, it.fast_example, it.first_bound,
+       it.bin_factor, it.before, it.after, it.norms, it.cut);
+}
 void Fields(auto& pack, Confusion& it) {
   pack(it.true_positives, it.false_positives, it.false_negatives);
 }
@@ -81,6 +88,14 @@ class RowPlaces {
   PackedRows rows_;
 };
 
+void ForEachRow(auto& memory, auto visit) {
+  for (auto& tier : memory.tiers) {
+    for (auto* part : {&tier.older.successes, &tier.newer.successes}) {
+      for (auto& row : part->rows) visit(*part, row);
+    }
+  }
+}
+
 void PassKnowledge(auto& pack, auto& it) {
   pack(it.totals.traces, it.totals.spans, it.totals.faults, it.totals.judged, it.seen.older,
        it.seen.newer, it.calls.older, it.calls.newer, it.calls.traces, it.context,
@@ -121,6 +136,50 @@ std::string PackRules(const Knowledge& knowledge) {
 bool UnpackRules(std::string_view bytes, Knowledge& knowledge) {
   Unpacker unpack(bytes);
   unpack(knowledge.ledger.rules, knowledge.pool);
+  return unpack.is_done() && !unpack.is_damaged();
+}
+
+std::string PackTimings(const Knowledge& knowledge) {
+  std::map<std::uint64_t, std::string_view> by_sequence;
+  ForEachRow(knowledge.memory, [&](const Digest::Part&, const auto& row) {
+    if (!row->timing.empty()) by_sequence.emplace(row->sequence, row->timing);
+  });
+  Packer pack;
+  pack(knowledge.context.steps.by_id, by_sequence);
+  return std::move(pack.bytes);
+}
+
+bool UnpackTimings(std::string_view bytes, Knowledge& knowledge) {
+  Unpacker unpack(bytes);
+  std::map<std::uint64_t, std::string_view> by_sequence;
+  unpack(knowledge.context.steps.by_id, by_sequence);
+  absl::flat_hash_map<std::uint64_t, std::shared_ptr<const PackedRow>> timed;
+  ForEachRow(knowledge.memory, [&](Digest::Part& part, auto& row) {
+    const auto timing = by_sequence.find(row->sequence);
+    if (timing == by_sequence.end()) return;
+    std::shared_ptr<const PackedRow>& shared = timed[row->sequence];
+    if (shared == nullptr) {
+      PackedRow copy = *row;
+      copy.timing = timing->second;
+      shared = std::make_shared<const PackedRow>(std::move(copy));
+    }
+    part.bytes += shared->timing.size();
+    row = shared;
+  });
+  return unpack.is_done() && !unpack.is_damaged();
+}
+
+std::string PackSlowdowns(const Knowledge& knowledge) {
+  Packer pack;
+  pack(knowledge.slowdowns.rules);
+  for (const TrackedRule& rule : knowledge.slowdowns.rules) pack(*rule.finding.slowness);
+  return std::move(pack.bytes);
+}
+
+bool UnpackSlowdowns(std::string_view bytes, Knowledge& knowledge) {
+  Unpacker unpack(bytes);
+  unpack(knowledge.slowdowns.rules);
+  for (TrackedRule& rule : knowledge.slowdowns.rules) unpack(rule.finding.slowness.emplace());
   return unpack.is_done() && !unpack.is_damaged();
 }
 

@@ -21,9 +21,16 @@ struct Position {
 // All but the rules, which are saved more often.
 std::string PackCheckpoint(const Knowledge& knowledge, const Position& position);
 std::string PackRules(const Knowledge& knowledge);
+// These two lie beside the others, and a store may lack them.
+std::string PackTimings(const Knowledge& knowledge);
+std::string PackSlowdowns(const Knowledge& knowledge);
 
 // Each is false if the bytes are damaged.
 bool UnpackCheckpoint(std::string_view bytes, Knowledge& knowledge, Position& position);
 bool UnpackRules(std::string_view bytes, Knowledge& knowledge);
+
+// After the checkpoint.
+bool UnpackTimings(std::string_view bytes, Knowledge& knowledge);
+bool UnpackSlowdowns(std::string_view bytes, Knowledge& knowledge);
 
 }  // namespace tracelore

@@ -12,6 +12,8 @@ namespace {
 
 constexpr const char* kCheckpoint = "checkpoint";
 constexpr const char* kRules = "rules";
+constexpr const char* kTimings = "timings";
+constexpr const char* kSlowdowns = "slowdowns";
 constexpr Duration kSavingPeriod = std::chrono::seconds(30);
 // Saving takes at most this part of the time, unless the store is too large.
 constexpr int kSavingPart = 40;
@@ -42,8 +44,12 @@ Status Keeper::Recover(const WatchOptions& options, Time now) {
   Position position;
   ASSIGN_OR_RETURN(std::string bytes, store_->Load(kCheckpoint));
   if (!bytes.empty() && !UnpackCheckpoint(bytes, knowledge, position)) return Damaged();
-  ASSIGN_OR_RETURN(bytes, store_->Load(kRules));
-  if (!bytes.empty() && !UnpackRules(bytes, knowledge)) return Damaged();
+  for (const auto& [key, unpack] : {std::pair(kRules, &UnpackRules),
+                                    {kTimings, &UnpackTimings},
+                                    {kSlowdowns, &UnpackSlowdowns}}) {
+    ASSIGN_OR_RETURN(bytes, store_->Load(key));
+    if (!bytes.empty() && !unpack(bytes, knowledge)) return Damaged();
+  }
   ASSIGN_OR_RETURN(const Board::Events events, store_->LoadEvents());
   board_.Post(events);
   last_event_ = board_.last_event();
@@ -174,8 +180,8 @@ void Keeper::Publish() {
   if (!events.empty()) ShowTraces();
   board_.Show(Snapshot{known.totals, watcher_->assembler().waiting(),
                        watcher_->assembler().losses(), watcher_->IsCurrent(), known.ledger.rules,
-                       known.asides, known.pool, store_bytes_, store_trouble_,
-                       watcher_->Unjudged()});
+                       known.asides, known.pool, store_bytes_, store_trouble_, watcher_->Unjudged(),
+                       known.slowdowns.rules});
   // Even if they could not be saved: a full disk must not silence an alarm.
   board_.Post(events);
 }
@@ -194,6 +200,7 @@ void Keeper::ShowTraces() {
 
 Status Keeper::SaveWithRules(TraceStore::State state) {
   state[kRules] = PackRules(watcher_->knowledge());
+  state[kSlowdowns] = PackSlowdowns(watcher_->knowledge());
   RETURN_IF_ERROR(store_->Save(
       state, unsaved_,
       std::min(Board::kMaxEvents, watcher_->options().max_bytes / kStoreBytesPerEvent)));
@@ -209,6 +216,7 @@ Status Keeper::Save(Time now) {
                           assembler.FirstBatch().value_or(next_batch_), now};
   TraceStore::State state;
   state[kCheckpoint] = PackCheckpoint(watcher_->knowledge(), position);
+  state[kTimings] = PackTimings(watcher_->knowledge());
   const Status status = SaveWithRules(std::move(state));
   saved_at_ = now;
   saving_time_ = ThreadTime() - start;

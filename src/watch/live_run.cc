@@ -128,7 +128,7 @@ void LiveRun::Work() {
     }
     const bool is_idle = now - active >= kIdleAfter && watcher.assembler().waiting() == 0;
     watcher.Tick(now, is_idle);
-    for (const Lane lane : {Lane::kQuick, Lane::kDeep}) Learn(lane, now, is_idle, niceness);
+    for (const Lane lane : kLanes) Learn(lane, now, is_idle, niceness);
     if (is_idle || now - shown >= kShowingPeriod) {
       keeper_.ShowTraces();
       shown = now;

@@ -55,7 +55,7 @@ class LiveRun {
   std::vector<Waiting> queue_;
   std::size_t queued_bytes_ = 0;
   bool is_stopped_ = false;
-  std::array<Learner, 2> learners_;
+  std::array<Learner, kLanes.size()> learners_;
   std::jthread worker_;
 };
 

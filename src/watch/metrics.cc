@@ -50,6 +50,15 @@ std::string Metrics(const Board& board) {
     text += fmt::format("tracelore_rule_faults{{rule=\"{}\",origin=\"{}\"}} {}\n", rule.rule().id,
                         LabelValue(rule.rule().origin), rule.finding.inside.faults);
   }
+  add("slowdowns", std::ranges::count_if(state->slowdowns, &TrackedRule::is_live),
+      "Slowdowns that hold.");
+  text += Heading("slowdown_added_seconds", "What a slowdown adds to a request.");
+  for (const TrackedRule& rule : state->slowdowns) {
+    if (!rule.is_live()) continue;
+    text += fmt::format("tracelore_slowdown_added_seconds{{rule=\"{}\",origin=\"{}\"}} {}\n",
+                        rule.rule().id, LabelValue(rule.rule().origin),
+                        rule.finding.slowness->added_ms / 1000);
+  }
   return text;
 }
 

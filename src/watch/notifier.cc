@@ -118,9 +118,11 @@ void Notifier::Settle(Receiver& receiver, std::uint64_t event) {
 Tree Notifier::LiveAlerts() const {
   Tree alerts = Tree::Array();
   const std::shared_ptr<const Snapshot> state = board_.snapshot();
-  for (const TrackedRule& rule : state->rules) {
-    if (rule.is_live())
-      alerts.Push(Alert(EventJson({.rule = rule}, 0, true), SystemTime() + kAlertLife));
+  for (const std::vector<TrackedRule>* rules : {&state->rules, &state->slowdowns}) {
+    for (const TrackedRule& rule : *rules) {
+      if (rule.is_live())
+        alerts.Push(Alert(EventJson({.rule = rule}, 0, true), SystemTime() + kAlertLife));
+    }
   }
   return alerts;
 }

@@ -138,9 +138,17 @@ StatusOr<Tree> Picture(const Question& question) {
     if (!tracked.is_live()) rule.lifetime.last = tracked.last_fault;
     std::ranges::copy(rule.conditions, std::back_inserter(conditions));
   }
+  for (const TrackedRule& tracked : question.state.slowdowns)
+    std::ranges::copy(tracked.rule().conditions, std::back_inserter(conditions));
   ASSIGN_OR_RETURN(Judged judged, Recent(question));
   Tree report = StateJson(question.state);
-  AddPictures(lists, PreparedFor(conditions, std::move(judged), question), report);
+  const PreparedTraces traces = PreparedFor(conditions, std::move(judged), question);
+  AddPictures(lists, traces, report);
+  std::vector<Finding> slowdowns;
+  for (const TrackedRule& tracked : question.state.slowdowns) {
+    if (tracked.is_live()) slowdowns.push_back(tracked.finding);
+  }
+  AddSlowPairs(slowdowns, traces, *report.Find("slowdowns"));
   return report;
 }
 
@@ -215,6 +223,7 @@ constexpr std::array kQuestionRoutes = {QuestionRoute{"/api/attributes", "GET", 
 
 Tree StateJson(const Snapshot& state) {
   Tree json = RulesJson(state.totals, state.rules, state.asides);
+  AddSlowdowns(state.slowdowns, json);
   json.Add("waiting", Tree::Int(state.waiting));
   json.Add("current", Tree::Bool(state.is_current));
   json.Add("pool", PoolJson(state.pool));

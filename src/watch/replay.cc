@@ -22,7 +22,7 @@ void Replay::Advance(Time time, std::size_t traces, bool is_idle) {
   if (time != Time()) watcher.NoteClock();
   while (watcher.CloseTraces(now_)) continue;
   watcher.Tick(now_, is_idle);
-  for (const Lane lane : {Lane::kQuick, Lane::kDeep}) {
+  for (const Lane lane : kLanes) {
     std::optional<Running>& running = running_.at(static_cast<std::size_t>(lane));
     // Without a budget, the paper's platform waits for its learner.
     if (running && (running->end <= now_ || watcher.options().interval > 0)) {
@@ -38,7 +38,8 @@ void Replay::Advance(Time time, std::size_t traces, bool is_idle) {
       board_.learning_nanoseconds += counted_work;
     }
   }
-  if (watcher.knowledge().ledger.changes.empty()) return;
+  if (watcher.knowledge().ledger.changes.empty() && watcher.knowledge().slowdowns.changes.empty())
+    return;
   keeper_.Publish();
   published_();
 }

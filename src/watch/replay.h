@@ -37,7 +37,7 @@ class Replay {
   Board& board_;
   std::function<void()> published_;
   Time now_ = Time(std::chrono::seconds(1));
-  std::array<std::optional<Running>, 2> running_;
+  std::array<std::optional<Running>, kLanes.size()> running_;
 };
 
 }  // namespace tracelore

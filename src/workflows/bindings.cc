@@ -117,12 +117,16 @@ Status CanVouch(std::string_view gate, const KnownRules& known, const Bindings& 
 
 StatusOr<KnownRules> ReadForAvoiding(const RulesSource& source) {
   ASSIGN_OR_RETURN(KnownRules known, source.Read());
-  // No choice of versions brings the others back.
-  std::erase_if(known.gone, [&](const KnownRule& gone) {
-    return std::ranges::none_of(gone.rule.conditions, [&](const Condition& condition) {
+  const auto names_no_version = [&](const KnownRule& it) {
+    return std::ranges::none_of(it.rule.conditions, [&](const Condition& condition) {
       return known.IsVersion(condition.attribute);
     });
-  });
+  };
+  // No choice of versions brings those back.
+  std::erase_if(known.gone, names_no_version);
+  // Nor does one end a slowdown that names no version, and requests still succeed.
+  std::erase_if(known.rules,
+                [&](const KnownRule& rule) { return rule.added_ms > 0 && names_no_version(rule); });
   known.RecallGone();
   return known;
 }

@@ -38,6 +38,7 @@ struct LocalizeCommand {
   std::string tree_format;  // "text" or "dot" prints the tree in place of the report.
   std::string rules_path;   // Where to save the rules, if anywhere.
   bool fail_on_findings = false;
+  bool fail_on_slowdowns = false;
 };
 Status Run(LocalizeCommand& command, const Style& style, std::ostream& out);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/slowdown_text.h"
 #include "report/style.h"
 
 namespace tracelore {
@@ -11,8 +12,9 @@ namespace {
 
 using Sites = std::map<std::string, RequestSite>;
 
-void AddFault(const Rule& rule, const KnownRules& known, const Bindings& bound, const Sites& sites,
-              KnownFaults& faults, const Remark& remark) {
+void AddFault(const KnownRule& cause, const KnownRules& known, const Bindings& bound,
+              const Sites& sites, KnownFaults& faults, const Remark& remark) {
+  const Rule& rule = cause.rule;
   const std::string name = "rule " + rule.id;
   std::vector<Condition> shown;
   std::vector<Condition> unused;
@@ -28,15 +30,17 @@ void AddFault(const Rule& rule, const KnownRules& known, const Bindings& bound, 
                                 ToString(condition)));
     }
   }
-  if (unused.size() == rule.conditions.size())
+  if (unused.size() == rule.conditions.size() && (cause.added_ms == 0 || !unused.empty()))
     return remark(
         fmt::format("{} is unused: no request shows {}; --bind ATTRIBUTE=VALUE says that it holds",
                     name, ToString(rule)));
   KnownFault& fault = faults.emplace_back();
   fault.rule = rule;
-  remark(
-      fmt::format("{} fails {} of {}", name, Percent(rule.rate),
-                  shown.empty() ? "all requests" : "the requests with " + ToString(Rule{shown})));
+  fault.delay = FromMilliseconds(cause.added_ms);
+  remark(fmt::format(
+      "{} {} {} of {}", name,
+      cause.added_ms > 0 ? "adds " + Lasting(cause.added_ms) + " to" : "fails", Percent(rule.rate),
+      shown.empty() ? "all requests" : "the requests with " + ToString(Rule{shown})));
   for (const Condition& condition : shown) {
     KnownFault::Test& test = fault.tests.emplace_back();
     test.condition = condition;
@@ -60,16 +64,15 @@ StatusOr<std::shared_ptr<const KnownFaults>> FaultRules::Read(const Remark& rema
     warnings.push_back(source.place + " has no rule, so no failure is injected");
   for (const std::string& warning : warnings) remark(warning);
   auto faults = std::make_shared<KnownFaults>();
-  for (const KnownRule& rule : known.rules)
-    AddFault(rule.rule, known, bound, sites, *faults, remark);
+  for (const KnownRule& rule : known.rules) AddFault(rule, known, bound, sites, *faults, remark);
   return std::shared_ptr<const KnownFaults>(std::move(faults));
 }
 
 void ReportInjections(const KnownFaults& faults, const Remark& remark) {
   for (const KnownFault& fault : faults) {
-    remark(fmt::format("rule {} matched {}, and failed {}", fault.rule.id,
+    remark(fmt::format("rule {} matched {}, and {} {}", fault.rule.id,
                        Counted(static_cast<double>(fault.matched), "request"),
-                       fault.injected.load()));
+                       fault.delay > Duration() ? "delayed" : "failed", fault.injected.load()));
     for (const KnownFault::Test& test : fault.tests) {
       if (!test.was_shown)
         remark(fmt::format("  {} was unused: no request showed it; give --bind or --input",

@@ -37,10 +37,26 @@ Status Gate(const Diagnosis& diagnosis) {
                    "the report says where; mend the input, or select the rest with --where");
 }
 
+Status GateOnSlowdowns(const Diagnosis& diagnosis) {
+  constexpr std::string_view kGate = "--fail-on-slowdowns";
+  if (const std::size_t count = diagnosis.slowdowns.ongoing.size(); count > 0)
+    return GateFailed(std::string(kGate) + ": " + Counted(static_cast<double>(count), "slowdown"));
+  if (!diagnosis.slowdowns.could_tell)
+    return NoVerdict(kGate, "too few successful traces say how long they took",
+                     "give spans with times, or a table with a duration column");
+  const std::string loss = diagnosis.traces.source.skipped.HeavyLoss();
+  return loss.empty() ? OkStatus()
+                      : NoVerdict(kGate, loss, "the report says where; mend the input");
+}
+
 }  // namespace
 
 Status Run(LocalizeCommand& command, const Style& style, std::ostream& out) {
   RETURN_IF_ERROR(CheckRulesPath(command.rules_path));
+  if (command.fail_on_slowdowns && !command.options.finds_slowdowns())
+    return BadInput("--fail-on-slowdowns",
+                    "none is looked for with --failures-only or --slower-than",
+                    "leave that out, or use --fail-on-findings");
   if (style.format == Style::Format::kHtml) command.options.outlined = kOutlinedInFiles;
   ASSIGN_OR_RETURN(PreparedTraces traces,
                    command.sources.ReadTraces(command.options, command.settings));
@@ -53,7 +69,9 @@ Status Run(LocalizeCommand& command, const Style& style, std::ostream& out) {
   } else {
     RETURN_IF_ERROR(PrintTree(diagnosis, command.tree_format, out));
   }
-  return command.fail_on_findings ? Gate(diagnosis) : OkStatus();
+  Status verdict = command.fail_on_slowdowns ? GateOnSlowdowns(diagnosis) : OkStatus();
+  const Status on_findings = command.fail_on_findings ? Gate(diagnosis) : OkStatus();
+  return verdict.ok() || IsGateFailure(on_findings) ? on_findings : verdict;
 }
 
 }  // namespace tracelore

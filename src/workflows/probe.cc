@@ -72,6 +72,7 @@ Status Run(ProbeCommand& command, const Style& style, std::ostream& out) {
   command.reading.real_values = &command.trials.real_values;
   ASSIGN_OR_RETURN(PreparedTraces traces,
                    command.sources.ReadTraces(command.reading, command.settings));
+  command.reading.failures_only = true;
   ASSIGN_OR_RETURN(const Diagnosis diagnosis, Diagnose(std::move(traces), command.reading));
   KnownRules known{.attributes = SeenIn(diagnosis.traces)};
   RETURN_IF_ERROR(ReadValues(known, diagnosis.traces, command));

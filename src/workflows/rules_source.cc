@@ -31,6 +31,13 @@ StatusOr<Tree> AskWatch(const RulesSource& source, const std::string& route) {
                                          : "give the URL of a running `tracelore watch`");
 }
 
+StatusOr<KnownRules> ReadFrom(Tree document, std::string_view name, bool failures_only) {
+  if (failures_only && document.is_object()) {
+    for (const char* key : {"slowdowns", "ended_slowdowns"}) document.Erase(key);
+  }
+  return ReadRules(document, name);
+}
+
 }  // namespace
 
 StatusOr<KnownRules> RulesSource::Read() const {
@@ -39,12 +46,12 @@ StatusOr<KnownRules> RulesSource::Read() const {
     ASSIGN_OR_RETURN(const Tree seen, AskWatch(*this, "/api/attributes"));
     for (const char* key : {"attributes", "never_worked", "fails_widely"})
       document.Set(key, seen[key]);
-    return ReadRules(document, OriginOf(SplitUrl(place)));
+    return ReadFrom(std::move(document), OriginOf(SplitUrl(place)), failures_only);
   }
   ASSIGN_OR_RETURN(Input input, Input::Open(place));
   ASSIGN_OR_RETURN(const std::string_view text, input.ReadRest());
   ASSIGN_OR_RETURN(const Tree document, ParseYaml(text, input.name()));
-  return ReadRules(document, input.name());
+  return ReadFrom(document, input.name(), failures_only);
 }
 
 StatusOr<Field> ReadAssignment(const std::string& written, const KnownRules& known,

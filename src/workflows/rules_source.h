@@ -14,6 +14,7 @@ struct RulesSource {
   std::string place;
   std::string token;
   std::string trusted;  // A PEM file of authorities.
+  bool failures_only = false;
 
   StatusOr<KnownRules> Read() const;
 };

@@ -52,6 +52,9 @@ Status RunReplay(WatchCommand& command, Keeper& keeper, Board& board, Printer& p
       count(known.totals.traces, "trace"), count(known.totals.faults, "fault"),
       count(std::ranges::count_if(known.ledger.rules, &TrackedRule::is_live), "rule"),
       count(board.looks.load(), "look"), static_cast<double>(board.learning_nanoseconds) / 1e9));
+  if (const auto slow = std::ranges::count_if(known.slowdowns.rules, &TrackedRule::is_live);
+      slow > 0)
+    command.remark(count(slow, "slowdown") + " at the end");
   if (const std::string loss = keeper.watcher().Unjudged(); !loss.empty())
     command.remark("warning: " + loss);
   for (const std::string& line : PoolText(known.pool)) command.remark(line);

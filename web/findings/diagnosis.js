@@ -5,6 +5,7 @@ import { Empty, Views, Warning, useHash } from "../common/widgets.js";
 import { SetAside, Suspects } from "./asides.js";
 import { Headline } from "./conditions.js";
 import { RuleCard } from "./rule.js";
+import { SlowdownCard, SlowdownTitle } from "./slowdown.js";
 import { Timeline } from "./timeline.js";
 import { Trees } from "./trees.js";
 import { Trial } from "./trial.js";
@@ -43,11 +44,16 @@ export function Diagnosis({ report, traceUrl, live }) {
   const ended = report.ended.map((rule, i) => ({ ...withEarliestFault(rule, report.timeline), number: holding.length + i + 1, isOver: true }));
   const cards = (rules) => rules.map((rule, i) => html`<${RuleCard} key="${rule.id} ${rule.since?.trace} ${rule.isOver}" rule=${rule} open=${i === 0}
     calls=${report.calls} traceUrl=${traceUrl} onRelearn=${live?.onRelearn} />`);
+  const slow = report.slowdowns.map((slowdown, i) => ({ ...slowdown, number: i + 1 }));
+  const over = report.ended_slowdowns.map((slowdown, i) => ({ ...slowdown, number: slow.length + i + 1, isOver: true }));
+  const slowCards = (slowdowns, isFirst) => slowdowns.map((slowdown, i) => html`<${SlowdownCard} key="${slowdown.id} ${slowdown.since.trace}"
+    slowdown=${slowdown} open=${isFirst && i === 0} traceUrl=${traceUrl} />`);
+  const causes = holding.length + slow.length;
   const timeline = report.timeline && report.faults > 0 && html`<${Timeline} timeline=${report.timeline} rules=${[...holding, ...ended]} />`;
   const views = [
-    ["causes", "Causes", holding.length, () => [timeline, holding.length > 0 ? cards(holding) : html`<${NoCause} report=${report} />`]],
+    ["causes", "Causes", causes, () => [timeline, causes > 0 ? [cards(holding), slowCards(slow, holding.length === 0)] : html`<${NoCause} report=${report} />`]],
     ["suspects", "Suspects", report.suspects.length + report.minor.length, () => html`<${Suspects} report=${report} />`],
-    ["resolved", "Resolved", ended.length, () => (ended.length > 0 ? [timeline, cards(ended)]
+    ["resolved", "Resolved", ended.length + over.length, () => (ended.length + over.length > 0 ? [timeline, cards(ended), slowCards(over, ended.length === 0)]
       : html`<${Empty} title="No rule has ended.">A rule moves here once its requests work again, or no longer occur.<//>`)],
     ["aside", "Set aside", report.set_aside.length, () => html`<${SetAside} report=${report} onRelearn=${live?.onRelearn} />`],
     (report.tree ?? report.pool).length > 0 && ["tree", "Tree", undefined, () => html`<${Trees} report=${report} />`],
@@ -55,8 +61,9 @@ export function Diagnosis({ report, traceUrl, live }) {
   ].filter(Boolean);
   const hash = useHash();
   const [current, , , content] = views.find(([id]) => id === hash) ?? views[0];
-  return html`<${Headline} report=${report} rule=${holding[0]} />
-    <${Totals} report=${report} causes=${holding.length} />
+  return html`${holding.length === 0 && slow.length > 0 ? html`<h1><${SlowdownTitle} slowdown=${slow[0]} />. ${slow[0].summary}</h1>`
+      : html`<${Headline} report=${report} rule=${holding[0]} />`}
+    <${Totals} report=${report} causes=${causes} />
     ${[report.store_trouble, ...report.warnings].map((warning) => warning && html`<${Warning}>${warning}<//>`)}
     <${Views} views=${views} current=${current} />
     <div key=${current}>${content()}</div>`;

@@ -46,6 +46,12 @@ Tree HeadOf(const TraceDigest& digest) {
   for (const auto& [key, known] : digest.columns.by_lower_name) attributes.Push(known.name);
   Tree calls = Tree::Array();
   for (const auto& [caller, callee] : context.calls) calls.Push(Tree::Strings({caller, callee}));
+  Tree steps = Tree::Array();
+  for (const auto& [id, step] : context.steps.by_id) {
+    const auto& [kind, service, callee] = step.place;
+    steps.Push(Tree::Strings(
+        {kPlaceNames.at(static_cast<std::size_t>(kind)), service, callee, step.operation}));
+  }
   return Tree::Object({{"format", "tracelore-digest"},
                        {"version", Tree::Int(formats::kDigest.version)},
                        {"of", kKindNames.at(static_cast<std::size_t>(context.kind))},
@@ -58,7 +64,8 @@ Tree HeadOf(const TraceDigest& digest) {
                        {"attributes", attributes},
                        {"calls", calls},
                        {"callee_addresses", list(context.callee_addresses)},
-                       {"inner_attributes", list(context.inner_columns)}});
+                       {"inner_attributes", list(context.inner_columns)},
+                       {"steps", steps}});
 }
 
 // `places` gives each column's number its place among the attributes.
@@ -74,19 +81,21 @@ std::string RowText(const PackedRow& row, const std::vector<std::size_t>& places
   while (!values.empty() && values.back() == Tree::Null()) values.pop_back();
   return ToJson(Tree::Array({HashText(row.hash), Tree::Bool(row.is_fault),
                              row.time == Time() ? Tree::Null() : FormatTimestamp(row.time),
-                             Tree::Number(row.weight), row.trace_id,
-                             Tree::Array(std::move(values))})) +
+                             Tree::Number(row.weight), row.trace_id, Tree::Array(std::move(values)),
+                             EncodeBase64(row.timing)})) +
          "\n";
 }
 
 std::optional<PackedRow> ReadDigestRow(const Tree& json,
                                        const std::vector<std::uint64_t>& numbers) {
-  if (!json.is_array() || json.size() != 6) return std::nullopt;
+  if (!json.is_array() || (json.size() != 6 && json.size() != 7)) return std::nullopt;
   const std::vector<Tree>& parts = json.items();
   const std::optional<std::uint64_t> hash = WholeNumber(parts[0], 16);
   const std::optional<Time> time = parts[2].is_string() ? ParseTimestamp(parts[2].text()) : Time();
   const double weight = ParseNumber(parts[3].text()).value_or(-1);
-  if (!hash || !time || weight < 0 || weight > 1e15 || parts[5].size() > numbers.size())
+  // Version 1 has no timings.
+  const std::optional<std::string> timing = parts.size() > 6 ? DecodeBase64(parts[6].text()) : "";
+  if (!hash || !time || !timing || weight < 0 || weight > 1e15 || parts[5].size() > numbers.size())
     return std::nullopt;
   Packer cells;
   for (std::size_t i = 0; i < parts[5].size(); ++i) {
@@ -105,7 +114,8 @@ std::optional<PackedRow> ReadDigestRow(const Tree& json,
                    weight,
                    parts[1] == Tree::Bool(true),
                    parts[4].text(),
-                   std::move(cells.bytes)};
+                   std::move(cells.bytes),
+                   *timing};
 }
 
 class DigestReader {
@@ -164,6 +174,16 @@ class DigestReader {
       context.callee_addresses.insert(name.text());
     for (const Tree& name : head["inner_attributes"].items())
       context.inner_columns.insert(name.text());
+    TimeSteps steps;
+    for (const Tree& step : head["steps"].items()) {
+      const auto* place = step.size() == 4 ? std::ranges::find(kPlaceNames, step.items()[0].text())
+                                           : kPlaceNames.end();
+      if (place == kPlaceNames.end()) return Damage();
+      const auto text = [&](std::size_t i) { return step.items()[i].text(); };
+      steps.Add(
+          {{static_cast<TimePlace::Kind>(place - kPlaceNames.begin()), text(1), text(2)}, text(3)});
+    }
+    context.steps.Merge(steps);
     return OkStatus();
   }
 

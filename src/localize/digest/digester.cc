@@ -103,6 +103,7 @@ Status Digester::CloseTraces(Time now) {
 
 Status Digester::Keep(Judged judged, StreamContext::Kind kind) {
   RETURN_IF_ERROR(digest_.AgreeOn(kind, FailureText(kind), name_));
+  digest_.context.steps.Merge(std::exchange(context_.steps, {}));
   std::vector<std::string> unwanted;
   for (std::size_t i = 0; i < judged.table.columns().size(); ++i) {
     Column& column = judged.table.column(i);

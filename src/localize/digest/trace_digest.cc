@@ -86,7 +86,8 @@ Status TraceDigest::Add(const Judged& judged, std::uint64_t first_lot, std::stri
     const RowInfo info = judged.table.info(drawn[i]);
     sample.Add(std::make_shared<const PackedRow>(
         PackedRow{hashes[i], 0, info.time, info.weight, judged.faults.Has(drawn[i]),
-                  std::string(info.trace_id), std::move(cells[i])}));
+                  std::string(info.trace_id), std::move(cells[i]),
+                  judged.faults.Has(drawn[i]) ? "" : std::string(info.timing)}));
   }
   return OkStatus();
 }

@@ -49,6 +49,7 @@ struct Knowledge {
   StreamContext context;
   Memory memory;
   Ledger ledger;
+  Ledger slowdowns;
   std::vector<PoolTree> pool;
   Asides asides;
 };

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "localize/prepare/attribute_names.h"
+#include "localize/prepare/durations.h"
 #include "localize/prepare/failure_definition.h"
 #include "localize/prepare/missing_cells.h"
 #include "localize/prepare/outcome.h"
@@ -95,6 +96,7 @@ StatusOr<Judged> Label(PreparedTraces traces, const RowSet& wanted, const Locali
                    ReadOutcomes(outcomes, options, context.outcomes));
   if (traces.source.outcome_column.empty() && options.label.empty())
     context.outcome_column = outcome;
+  context.steps.Merge(traces.source.steps);
   const RowOutcomes rows = JudgeEachRow(outcomes, verdicts, options, traces);
   table.TakeColumns({std::string(kRootStatusColumn), traces.time_column});
   for (const std::string& partition : options.partitions)
@@ -144,6 +146,9 @@ Status CheckForStreams(const LocalizeOptions& options) {
       !options.failures.empty())
     return BadInput("--since, --until, --total and --failures", "they do not apply to a stream",
                     "leave them out, or give the files to `tracelore localize`");
+  if (options.failure.slower_than_percentile)
+    return BadInput("--slower-than", "a percentile is not known before a stream ends",
+                    "give a time, such as 500ms");
   for (const std::string& test : options.where) {
     Table table;
     table.AddColumn(TestedAttribute(test));
@@ -165,6 +170,7 @@ StatusOr<Judged> JudgeRows(TraceData data, const LocalizeOptions& options, Strea
     return BadInput(traces.source.files.front().name, "these rows are counts, not single traces",
                     "give a table of counts to `tracelore localize`");
   OrderByTime(traces, traces.table.row_count() < kRowsThatShowOrder);
+  TimeRows(options, traces);
   RETURN_IF_ERROR(ApplyFailureDefinition(options, traces));
   const RowSet all = RowSet::Full(traces.table.row_count());
   return Label(std::move(traces), all, options, context);
@@ -206,7 +212,8 @@ PreparedTraces PrepareJudged(Judged judged, const LocalizeOptions& options,
                    .span_count = context.kind == StreamContext::Kind::kSpans ? 1U : 0U,
                    .callee_addresses = context.callee_addresses,
                    .calls = context.calls,
-                   .inner_columns = context.inner_columns};
+                   .inner_columns = context.inner_columns,
+                   .steps = context.steps};
   if (traces.source.from_spans()) {
     table.AddColumn(kFailurePathColumn);
     table.AddColumn(kFailureMessageColumn);

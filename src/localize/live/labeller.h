@@ -37,6 +37,7 @@ struct StreamContext {
   std::set<std::string> callee_addresses;
   std::set<std::pair<std::string, std::string>> calls;
   std::set<std::string> inner_columns;
+  TimeSteps steps;
   std::optional<bool> has_status_codes;  // Nothing until spans come. No store keeps it.
 };
 

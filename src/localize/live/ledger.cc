@@ -54,12 +54,12 @@ void Close(TrackedRule& rule, TrackedRule::End end, Time now) {
 
 }  // namespace
 
-void TrackedRule::Follow(const Judged& judged, const std::vector<RowId>& matching, Time now,
-                         std::uint64_t counted_from) {
+void TrackedRule::Follow(const Table& table, const RowSet& faulty,
+                         const std::vector<RowId>& matching, Time now, std::uint64_t counted_from) {
   for (const RowId row : matching) {
-    const RowInfo info = judged.table.info(row);
+    const RowInfo info = table.info(row);
     if (info.sequence < next) continue;
-    const bool is_fault = judged.faults.Has(row);
+    const bool is_fault = faulty.Has(row);
     if (doubt == 0) doubted_since = now;
     doubt = std::max(0.0, doubt + EvidenceOfRepair(*this, is_fault));
     if (info.sequence > last_match)
@@ -124,7 +124,8 @@ const TrackedRule* Ledger::Like(const Rule& rule) const {
 }
 
 void Ledger::Announce(TrackedRule rule, Time now) {
-  std::string id = NewRuleId(rule.rule().conditions, rule.rule().origin);
+  std::string id = rule.finding.slowness ? rule.rule().id
+                                         : NewRuleId(rule.rule().conditions, rule.rule().origin);
   if (const TrackedRule* earlier = Like(rule.rule())) {
     id = earlier->rule().id;
     if (now - earlier->ended < kSoon && earlier->found != Time()) {

@@ -45,13 +45,13 @@ struct TrackedRule {
 
   const Rule& rule() const { return finding.rule; }
   bool is_live() const { return end == End::kNone; }
-  bool is_outage() const { return rule().conditions.empty(); }
+  bool is_outage() const { return rule().conditions.empty() && !finding.slowness; }
   double rate() const { return (faults + 0.5) / (matches + 1); }
 
   // Takes the rows of `matching` that are new to it, in order. Rows before `counted_from` are in
   // the finding's counts already.
-  void Follow(const Judged& judged, const std::vector<RowId>& matching, Time now,
-              std::uint64_t counted_from = 0);
+  void Follow(const Table& table, const RowSet& faulty, const std::vector<RowId>& matching,
+              Time now, std::uint64_t counted_from = 0);
   // For a rule that is gone: takes it for repaired if what it matches has come back and works.
   void FollowReturn(const Judged& judged, const RowSet& matching);
   // The end that the first `sequence` rows call for. What speaks for it must have lasted

@@ -49,7 +49,7 @@ class SearchTracker final : public Tracker {
       if (rule.rate() > kDeadly) doubts += (matching - judged->faults).Count();
       if (!rule.is_outage()) unexplained -= matching;
       const int doublings = Doublings(rule);
-      rule.Follow(*judged, matching.ToVector(), now);
+      rule.Follow(judged->table, judged->faults, matching.ToVector(), now);
       // Nothing surprises a rule that is too wide, but twice the faults may show what it lacks.
       if (rule.rate() <= kDeadly && Doublings(rule) > doublings) ++doubts;
     }
@@ -133,7 +133,7 @@ class SearchTracker final : public Tracker {
     const std::vector<RowId> matching = latest.Matching(rule.rule()).ToVector();
     const std::uint64_t longest_gap = rule.longest_gap;
     rule.matched = now;
-    rule.Follow(latest, matching, now, counted_from);
+    rule.Follow(latest.table, latest.faults, matching, now, counted_from);
     rule.longest_gap = longest_gap;
     return rule;
   }

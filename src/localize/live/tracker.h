@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include <array>
 #include "localize/live/knowledge.h"
 
 namespace tracelore {
@@ -20,8 +21,9 @@ struct WatchOptions {
   std::size_t interval = 0;  // 0 leaves it to the scheduler.
 };
 
-// Quick looks go on while a deep one runs.
-enum class Lane : std::uint8_t { kQuick, kDeep };
+// Quick looks go on while a deep one runs, or one for slowdowns.
+enum class Lane : std::uint8_t { kQuick, kDeep, kSlowdowns };
+inline constexpr std::array kLanes = {Lane::kQuick, Lane::kDeep, Lane::kSlowdowns};
 
 // One run of a learner. It works on a copy, on any thread, and returns what its owner's thread must
 // do with the result.
@@ -41,8 +43,10 @@ class Tracker {
   virtual Look StartLook(Lane lane, bool is_idle) = 0;
 };
 
-// Both keep references to their arguments.
+// All keep references to their arguments.
 std::unique_ptr<Tracker> TrackBySearch(const WatchOptions& options, Knowledge& knowledge);
 std::unique_ptr<Tracker> TrackByTrees(const WatchOptions& options, Knowledge& knowledge);
+
+std::unique_ptr<Tracker> TrackSlowdowns(const WatchOptions& options, Knowledge& knowledge);
 
 }  // namespace tracelore

@@ -155,7 +155,7 @@ class TreePool final : public Tracker {
       if (!rule.is_live()) continue;
       RowSet matching = judged->Matching(rule.rule());
       matching.KeepBetween(first, end);
-      rule.Follow(*judged, matching.ToVector(), now);
+      rule.Follow(judged->table, judged->faults, matching.ToVector(), now);
     }
   }
 

@@ -17,6 +17,8 @@ constexpr std::size_t kDigestBytes = 16 << 20;
 constexpr std::size_t kKeptOutlines = 1000;
 // Of the CPU for learning.
 constexpr double kDeepPart = 0.25;
+// Likewise. It is taken from the quick looks only where it is used.
+constexpr double kSlowdownsPart = 0.25;
 
 AssemblerOptions Assembly(const WatchOptions& options, EntryCensus& entries) {
   AssemblerOptions assembly = options.assembly;
@@ -35,8 +37,10 @@ Watcher::Watcher(WatchOptions options, Knowledge knowledge)
     : options_(std::move(options)),
       known_(std::move(knowledge)),
       assembler_(Assembly(options_, known_.calls.entries), known_.seen),
+      slow_tracker_(TrackSlowdowns(options_, known_)),
       lanes_{LaneState{Budget(options_.cpu_share - DeepShare(options_))},
-             LaneState{Budget(DeepShare(options_))}} {
+             LaneState{Budget(DeepShare(options_))},
+             LaneState{Budget(kSlowdownsPart * options_.cpu_share)}} {
   options_.localize.progress = nullptr;
   // The knowledge is saved whole, so it must fit in the store.
   known_.seen.capacity = std::min(SeenTraces().capacity, options_.max_bytes / 64);
@@ -87,9 +91,10 @@ Watcher::Rows Watcher::Pack(Judged judged, Time now) {
   Rows rows;
   for (RowId row = 0; row < table.row_count(); ++row) {
     const RowInfo info = table.info(row);
-    rows.packed.push_back(std::make_shared<const PackedRow>(PackedRow{
-        Mix(StableHash(info.trace_id) + info.sequence), info.sequence, info.time, info.weight,
-        judged.faults.Has(row), std::string(info.trace_id), std::move(cells[row])}));
+    rows.packed.push_back(std::make_shared<const PackedRow>(
+        PackedRow{Mix(StableHash(info.trace_id) + info.sequence), info.sequence, info.time,
+                  info.weight, judged.faults.Has(row), std::string(info.trace_id),
+                  std::move(cells[row]), std::string(info.timing)}));
   }
   rows.judged = std::make_shared<const Judged>(std::move(judged));
   return rows;
@@ -121,7 +126,8 @@ void Watcher::Take(Rows& rows, std::size_t count, Time now) {
   }
   totals.judged += rows.taken - first;
   if (known_.context.kind == StreamContext::Kind::kRows) totals.traces += rows.taken - first;
-  tracker_->Observe(rows.judged, first, rows.taken, now);
+  for (Tracker* tracker : {tracker_.get(), slow_tracker_.get()})
+    tracker->Observe(rows.judged, first, rows.taken, now);
 }
 
 bool Watcher::CloseTraces(Time now) {
@@ -147,15 +153,16 @@ bool Watcher::CloseTraces(Time now) {
 
 void Watcher::Tick(Time now, bool is_idle) {
   known_.memory.Forget(now - options_.max_age, now);
-  tracker_->Tick(now, is_idle);
+  for (Tracker* tracker : {tracker_.get(), slow_tracker_.get()}) tracker->Tick(now, is_idle);
 }
 
 std::optional<Look> Watcher::StartLook(Lane lane, Time now, bool is_idle) {
   LaneState& state = lanes_.at(static_cast<std::size_t>(lane));
   const bool is_affordable = state.budget.Allows(now, is_idle) || options_.interval > 0;
-  if (state.is_busy || !is_affordable || !tracker_->WantsLook(lane, is_idle)) return std::nullopt;
+  if (state.is_busy || !is_affordable || !TrackerOf(lane).WantsLook(lane, is_idle))
+    return std::nullopt;
   state.is_busy = true;
-  return tracker_->StartLook(lane, is_idle);
+  return TrackerOf(lane).StartLook(lane, is_idle);
 }
 
 void Watcher::FinishLook(Lane lane, const std::function<void(Time)>& result, Duration cost,
@@ -163,12 +170,14 @@ void Watcher::FinishLook(Lane lane, const std::function<void(Time)>& result, Dur
   LaneState& state = lanes_.at(static_cast<std::size_t>(lane));
   state.is_busy = false;
   state.budget.Charge(cost);
+  if (lane == Lane::kSlowdowns) lanes_.front().budget.Charge(cost);
   result(now);
 }
 
 bool Watcher::IsCurrent() const {
   return std::ranges::none_of(lanes_, &LaneState::is_busy) &&
-         !tracker_->WantsLook(Lane::kQuick, true) && !tracker_->WantsLook(Lane::kDeep, true);
+         std::ranges::none_of(kLanes,
+                              [&](Lane lane) { return TrackerOf(lane).WantsLook(lane, true); });
 }
 
 std::string Watcher::Unjudged() const {
@@ -193,8 +202,10 @@ Outlines Watcher::LatestOutlines() const {
 }
 
 std::vector<RuleChange> Watcher::TakeChanges() {
-  for (RuleChange& change : known_.ledger.changes) change.traces = known_.totals.traces;
-  return std::exchange(known_.ledger.changes, {});
+  std::vector<RuleChange> changes = std::exchange(known_.ledger.changes, {});
+  std::ranges::move(std::exchange(known_.slowdowns.changes, {}), std::back_inserter(changes));
+  for (RuleChange& change : changes) change.traces = known_.totals.traces;
+  return changes;
 }
 
 }  // namespace tracelore

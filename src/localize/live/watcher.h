@@ -67,13 +67,17 @@ class Watcher {
   };
 
   Status Expect(StreamContext::Kind kind);
+  Tracker& TrackerOf(Lane lane) const {
+    return lane == Lane::kSlowdowns ? *slow_tracker_ : *tracker_;
+  }
   Rows Pack(Judged judged, Time now);
 
   WatchOptions options_;
   Knowledge known_;
   Assembler assembler_;
   std::unique_ptr<Tracker> tracker_;
-  std::array<LaneState, 2> lanes_;
+  std::unique_ptr<Tracker> slow_tracker_;
+  std::array<LaneState, kLanes.size()> lanes_;
   std::array<std::deque<std::shared_ptr<const Outline>>, 2> outlines_;  // Successes, and faults.
   Status trouble_;
   // Since the start. No store keeps these.

@@ -87,6 +87,27 @@ bool NamesPlumbing(std::string_view attribute) {
   return RE2::PartialMatch(KeyOf(attribute), plumbing);
 }
 
+bool NamesReplica(std::string_view attribute) {
+  // In a table, "host" is as often the name that the client asked for.
+  static const RE2 replica(
+      "(service_instance_id|host_name|(k8s_|kubernetes_)?(pod|node)(_name)?|container_(id|name))|"
+      "(hostname|instance(_id)?|replica|server|upstream(_addr|_address|_host)?|target(_ip)?)");
+  std::string of_spans;
+  return RE2::FullMatch(Join(Words(KeyOf(attribute)), "_"), replica, &of_spans) &&
+         (!of_spans.empty() || ServiceOf(attribute).empty());
+}
+
+bool NamesClient(std::string_view attribute) {
+  return HasWord(KeyOf(attribute),
+                 {"client", "browser", "agent", "sdk", "os", "http", "protocol", "tls", "ssl"});
+}
+
+bool NamesDuration(std::string_view attribute) {
+  return HasWord(KeyOf(attribute), {"duration", "latency", "elapsed", "took", "time", "ms",
+                                    "millis", "secs", "seconds", "rt", "ttfb"}) &&
+         !NamesSetting(attribute) && !HasWord(KeyOf(attribute), {"timeout", "limit", "ttl"});
+}
+
 int TraceIdRank(std::string_view attribute) {
   const std::string joined = Join(Words(attribute), "");
   if (joined == "traceid" || joined == "trace") return 3;

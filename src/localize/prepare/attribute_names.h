@@ -29,6 +29,11 @@ bool NamesSampling(std::string_view attribute);
 bool NamesSetting(std::string_view attribute);
 // Hosts, ports, processes and SDKs, which often change together with a version.
 bool NamesPlumbing(std::string_view attribute);
+// Pods, instances and upstream servers, of which any may serve a request.
+bool NamesReplica(std::string_view attribute);
+bool NamesClient(std::string_view attribute);
+// A number under such a name is a length of time.
+bool NamesDuration(std::string_view attribute);
 // How surely the column identifies traces; 0 if not at all.
 int TraceIdRank(std::string_view attribute);
 

@@ -5,10 +5,11 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "learn/statistics.h"
 #include "localize/prepare/attribute_names.h"
-#include "localize/prepare/values.h"
+#include "localize/prepare/durations.h"
+#include "localize/prepare/verdict.h"
 #include "traces/facts.h"
-#include "traces/time_column.h"
 
 namespace tracelore {
 namespace {
@@ -50,14 +51,42 @@ StatusOr<Column> Measure(const LocalizeOptions& options, std::string_view option
 template <typename Fails>
 void Mark(const Column& column, Fails fails, Column& outcomes) {
   std::vector<std::optional<bool>> verdicts(kFirstValue);
-  for (Code code = kFirstValue; code < column.code_count(); ++code)
-    verdicts.push_back(fails(column.text(code)));
+  for (Code code = kFirstValue; code < column.code_count(); ++code) verdicts.push_back(fails(code));
   const Code success = outcomes.Encode("success");
   const Code fault = outcomes.Encode("fault");
   for (RowId row = 0; row < column.size(); ++row) {
     if (verdicts[column[row]] && outcomes[row] != fault)
       outcomes.Set(row, *verdicts[column[row]] ? fault : success);
   }
+}
+
+// Gives the test in words.
+StatusOr<std::string> MarkSlow(const LocalizeOptions& options, PreparedTraces& traces,
+                               std::string& used, Column& outcomes) {
+  if (!options.label.empty())
+    return BadInput("--slower-than", "it cannot be combined with --label",
+                    "use --fault for the failing values");
+  const std::optional<Durations> durations = ReadDurations(traces.table, traces.notes);
+  if (!durations)
+    return BadInput("--slower-than", "no column has 'duration' in its name, and times in it",
+                    "rename the column, or use --label and --fault");
+  std::optional<Duration> limit = options.failure.slower_than;
+  if (!limit) {
+    std::vector<Duration> all = {Duration()};
+    for (RowId row = 0; row < outcomes.size(); ++row) {
+      if ((*durations)[row]) all.push_back(*(*durations)[row]);
+    }
+    limit = QuantileOf(all, *options.failure.slower_than_percentile / 100);
+  }
+  Mark(
+      durations->codes,
+      [&](Code code) {
+        const std::optional<Duration>& duration = durations->by_code[code];
+        return duration ? std::optional(*duration > *limit) : std::nullopt;
+      },
+      outcomes);
+  used = durations->column;
+  return fmt::format("{}, read in {}, is over {} ms", used, durations->unit, Milliseconds(*limit));
 }
 
 Status DefineForTable(const LocalizeOptions& options, PreparedTraces& traces) {
@@ -70,27 +99,18 @@ Status DefineForTable(const LocalizeOptions& options, PreparedTraces& traces) {
   if (!failure.statuses.empty()) {
     ASSIGN_OR_RETURN(const Column codes,
                      Measure(options, "--status", {"status", "statuscode", "code"}, table));
-    const auto is_listed = [&](const std::string& code) {
-      return std::ranges::any_of(failure.statuses,
-                                 [&](const std::string& wanted) { return IsStatus(code, wanted); });
+    const auto is_listed = [&](Code code) {
+      return std::ranges::any_of(failure.statuses, [&](const std::string& wanted) {
+        return IsStatus(codes.text(code), wanted);
+      });
     };
     Mark(codes, is_listed, outcomes);
     tests.push_back(
         fmt::format("{} is {}", used.emplace_back(codes.name()), Join(failure.statuses, " or ")));
   }
-  if (failure.slower_than) {
-    ASSIGN_OR_RETURN(Column durations, Measure(options, "--slower-than",
-                                               {"duration", "latency", "elapsed", "took"}, table));
-    ReadAsNumbers(durations, true, traces.notes);
-    const std::string_view unit = UnitOf(durations);
-    const auto is_slow = [&](const std::string& text) {
-      const auto duration = ParseDuration(text, unit);
-      return duration ? std::optional(*duration > *failure.slower_than) : std::nullopt;
-    };
-    Mark(durations, is_slow, outcomes);
-    tests.push_back(
-        fmt::format("{}, read in {}, is over {} ms", used.emplace_back(durations.name()), unit,
-                    std::chrono::duration<double, std::milli>(*failure.slower_than).count()));
+  if (failure.uses_time()) {
+    ASSIGN_OR_RETURN(tests.emplace_back(),
+                     MarkSlow(options, traces, used.emplace_back(), outcomes));
   }
   // Another outcome column would restate this one.
   for (const Column& column : table.columns()) {
@@ -125,7 +145,20 @@ Status ApplyFailureDefinition(const LocalizeOptions& options, PreparedTraces& tr
                                               : "--service",
                     "a table has no spans to choose among", "select its rows with --where");
   }
-  return failure.uses_status() ? OkStatus() : DefineForTable(options, traces);
+  if (!failure.uses_status()) return DefineForTable(options, traces);
+  const auto may_say = [](const Column& column) {
+    return OutcomeRank(column.name()) > 0 || ReadVerdicts(column);
+  };
+  if (traces.durations.empty() || !options.label.empty() || !options.faults.empty() ||
+      !traces.source.outcome_column.empty() || std::ranges::any_of(traces.table.columns(), may_say))
+    return OkStatus();
+  // Such a table is about time alone.
+  Column outcomes(kDefinedOutcome);
+  outcomes.Resize(traces.table.row_count(), outcomes.Encode("success"));
+  traces.table.PutColumn(std::move(outcomes));
+  traces.source.outcome_column = kDefinedOutcome;
+  traces.outcome.is_unsaid = true;
+  return OkStatus();
 }
 
 }  // namespace tracelore

@@ -1,6 +1,7 @@
 #include "localize/prepare/prepared_traces.h"
 
 #include "localize/prepare/attribute_names.h"
+#include "localize/prepare/durations.h"
 #include "localize/prepare/json_columns.h"
 #include "localize/prepare/origins.h"
 #include "localize/prepare/outcome.h"
@@ -64,7 +65,8 @@ Status MakeRows(TraceData& data, const LocalizeOptions& options, CallHistory* hi
   const auto is_output = [&](const std::string& column) {
     return NamesOutput(column) && !MatchesAny(column, named);
   };
-  return ExtractFacts({options.failure, is_output, history, options.outlined}, data);
+  return ExtractFacts(
+      {options.failure, is_output, history, options.outlined, options.finds_slowdowns()}, data);
 }
 
 void DescribeLabelled(const LocalizeOptions& options, PreparedTraces& traces) {
@@ -92,6 +94,7 @@ double PreparedTraces::fault_count() const {
 
 std::string PreparedTraces::Unjudged() const {
   if (std::string loss = source.skipped.HeavyLoss(); !loss.empty()) return loss;
+  if (outcome.is_unsaid) return "no column says which traces fail";
   return table.row_count() == 0 ? "no trace has an outcome"
                                 : HiddenFailures(doubtful, fault_count());
 }
@@ -101,7 +104,10 @@ std::string PreparedTraces::Identify(RowId row) const {
   return info.trace_id.empty() ? source.Place(info.line) : std::string(info.trace_id);
 }
 
-StatusOr<PreparedTraces> Prepare(TraceData data, const LocalizeOptions& options) {
+StatusOr<PreparedTraces> Prepare(TraceData data, LocalizeOptions options) {
+  if (const auto percentile = options.failure.slower_than_percentile;
+      percentile && data.from_spans())
+    options.failure.slower_than = PercentileOfSpans(data.spans, options.failure, *percentile);
   RETURN_IF_ERROR(MakeRows(data, options));
   options.Announce("preparing the attributes");
   PreparedTraces prepared;
@@ -114,6 +120,7 @@ StatusOr<PreparedTraces> Prepare(TraceData data, const LocalizeOptions& options)
   if (!prepared.source.from_spans()) OrderByTime(prepared);
   RETURN_IF_ERROR(SelectTraces(options, prepared));
   RETURN_IF_ERROR(ApplyWeights(options, prepared));
+  TimeRows(options, prepared);
   RETURN_IF_ERROR(LabelRows(options, prepared));
   DescribeLabelled(options, prepared);
 

@@ -19,6 +19,7 @@ struct Outcome {
   std::string column;
   std::vector<std::string> failing;  // The values that count as a fault.
   bool guessed = false;              // Whether nothing but their rarity marks them as failing.
+  bool is_unsaid = false;            // The table has only durations, so no trace is known to fail.
   std::string definition;            // Completes "A trace fails when", where values do not say it.
 };
 
@@ -65,6 +66,7 @@ struct PreparedTraces {
 
   Outcome outcome;
   std::string time_column;
+  std::string durations;          // Of a table: the column that timed its rows, and its unit.
   std::vector<std::string> kept;  // Patterns of attributes that are never set aside.
   std::vector<SetAside> set_aside;
   std::vector<std::string> notes;
@@ -84,7 +86,7 @@ struct PreparedTraces {
   std::string Identify(RowId row) const;
 };
 
-StatusOr<PreparedTraces> Prepare(TraceData data, const LocalizeOptions& options);
+StatusOr<PreparedTraces> Prepare(TraceData data, LocalizeOptions options);
 
 // Steps of Prepare(), which a stream takes apart. The first turns spans into rows, and the others
 // need rows with labels.

@@ -1,10 +1,11 @@
-// A failing trace beside the passing one that is most like it.
+// A failing or slow trace beside the passing one that is most like it.
 
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
 #include <ranges>
 
+#include "localize/slow/slowdowns.h"
 #include "report/picture/picture.h"
 
 namespace tracelore {
@@ -12,6 +13,13 @@ namespace {
 
 constexpr std::size_t kCandidates = 2000;
 constexpr std::size_t kComparedAttributes = 60;
+constexpr std::size_t kMostSlowPairs = 12;
+
+bool IsAt(const Outline::Line& line, const TimePlace& place) {
+  if (place.kind == TimePlace::Kind::kOwn) return line.is_request && line.service == place.service;
+  return !line.is_request && line.callee == place.callee &&
+         (place.service.empty() || line.service == place.service);
+}
 
 class Pairing {
  public:
@@ -39,7 +47,8 @@ class Pairing {
     });
   }
 
-  Tree TraceJson(RowId row) const {
+  // Marks the spans at `place`, if there is one.
+  Tree TraceJson(RowId row, const TimePlace* place = nullptr) const {
     const Time time = table_.time(row);
     Tree json = Tree::Object({{"trace", traces_.Identify(row)},
                               {"has_id", Tree::Bool(!table_.info(row).trace_id.empty())},
@@ -48,14 +57,16 @@ class Pairing {
     if (outline == nullptr) return json;
     Tree spans = Tree::Array();
     for (const Outline::Line& line : outline->lines) {
-      spans.Push(Tree::Object({{"service", line.service},
-                               {"name", line.name},
-                               {"message", line.message},
-                               {"depth", Tree::Int(line.depth)},
-                               {"start_ms", Tree::Number(Milliseconds(line.start))},
-                               {"duration_ms", Tree::Number(Milliseconds(line.length))},
-                               {"failed", Tree::Bool(line.failed)},
-                               {"on_path", Tree::Bool(line.leads_to_failure)}}));
+      spans.Push(
+          Tree::Object({{"service", line.service},
+                        {"name", line.name},
+                        {"message", line.message},
+                        {"depth", Tree::Int(line.depth)},
+                        {"start_ms", Tree::Number(Milliseconds(line.start))},
+                        {"duration_ms", Tree::Number(Milliseconds(line.length))},
+                        {"failed", Tree::Bool(line.failed)},
+                        {"on_path", Tree::Bool(line.leads_to_failure)},
+                        {"at_place", place != nullptr ? Tree::Bool(IsAt(line, *place)) : Tree()}}));
     }
     json.Add("span_count", Tree::Int(outline->spans));
     json.Add("spans", std::move(spans));
@@ -103,7 +114,52 @@ Tree ComparedAttributes(const Rule& rule, const Table& table, RowId fault,
   return list;
 }
 
+// What the request waited for at the slowdown's place.
+double WaitedAt(const Slowness& slowness, const Table& table, RowId row) {
+  Timing timing;
+  double waited = 0;
+  timing.Unpack(table.timing(row));
+  for (const Timing::Part& part : timing.parts)
+    waited += slowness.norms.contains(part.step) ? part.waited : 0;
+  return waited;
+}
+
+Tree SlowPairJson(const Finding& finding, const PreparedTraces& traces) {
+  const Table& table = traces.table;
+  const Slowness& slowness = *finding.slowness;
+  const SlowRows own = RowsOfSlowdown(finding, table);
+  const RowSet during = RowsDuring(finding.rule.lifetime, table);
+  Finding anywhere = finding;
+  anywhere.rule.conditions.clear();
+  const SlowRows all = RowsOfSlowdown(anywhere, table);
+  const RowSet fast = all.matching - all.slow - traces.faults;
+  if ((own.slow & during).empty() || fast.empty()) return Tree::Null();
+  const Pairing pairing(traces);
+  // A typical one, since the slowest may have stalled for another reason.
+  const RowId slow = std::ranges::min(pairing.Preferred(own.slow & during), {}, [&](RowId row) {
+    return std::abs(WaitedAt(slowness, table, row) -
+                    slowness.added_ms * slowness.to / (slowness.to - slowness.from));
+  });
+  const RowSet unmatched = fast - (own.matching & during);
+  const RowId like =
+      pairing.MostAlike(slow, pairing.Preferred(unmatched.empty() ? fast : unmatched));
+  return Tree::Object({{"failing", pairing.TraceJson(slow, &slowness.place)},
+                       {"passing", pairing.TraceJson(like, &slowness.place)},
+                       {"added_ms", Tree::Number(WaitedAt(slowness, table, slow) -
+                                                 WaitedAt(slowness, table, like))},
+                       {"attributes", ComparedAttributes(finding.rule, table, slow, like)}});
+}
+
 }  // namespace
+
+void AddSlowPairs(const std::vector<Finding>& slowdowns, const PreparedTraces& traces,
+                  Tree& listed) {
+  for (Tree& json : listed.items() | std::views::take(kMostSlowPairs)) {
+    const auto finding = std::ranges::find(slowdowns, json["id"].text(),
+                                           [](const Finding& it) { return it.rule.id; });
+    if (finding != slowdowns.end()) json.Add("pair", SlowPairJson(*finding, traces));
+  }
+}
 
 Tree PairJson(const Subject& subject, const PreparedTraces& traces) {
   if (subject.faults.empty() || traces.weights_are_counts) return Tree::Null();

@@ -25,6 +25,9 @@ using PicturedLists = std::vector<std::pair<std::string, std::vector<Rule>>>;
 
 // Gives each of these findings a `picture`, and the report a `timeline`, `calls` and `attributes`.
 void AddPictures(const PicturedLists& lists, const PreparedTraces& traces, Tree& report);
+// Gives those of the listed slowdowns that are among these findings a `pair`.
+void AddSlowPairs(const std::vector<Finding>& slowdowns, const PreparedTraces& traces,
+                  Tree& listed);
 Tree RulePicture(const Subject& subject, const PreparedTraces& traces);
 
 // The parts.

@@ -12,6 +12,7 @@
 
 #include <absl/strings/ascii.h>
 #include <set>
+#include "base/templates.h"
 #include "base/text.h"
 #include "traffic/message/message.h"
 #include "virtualize/lexicon.h"
@@ -31,13 +32,6 @@ constexpr std::size_t kLeastParentsOfPart = 3;
 // Fewer stored paths of unlike depth may be unrelated routes.
 constexpr std::size_t kLeastStoredPaths = 3;
 constexpr std::string_view kAnyMethod = "*";
-
-bool LooksGenerated(const std::string& segment) {
-  static const RE2 word(
-      R"((?i)v\d+(\.\d+)*([a-z]+\d*)?|[a-z_.-]+\d{1,3}(\.[a-z]+)?|[a-z]+\ds|\d[a-z]{2})");
-  return Contains(segment, "@") || (segment.find_first_of("0123456789") != std::string::npos &&
-                                    !RE2::FullMatch(segment, word));
-}
 
 // As in /api/2.0 and /rest/api/3.
 bool IsApiVersion(std::string_view prefix, const std::string& segment) {
