@@ -1,6 +1,7 @@
 // One instance of one service of the shop. story.js forks it with a name and a version.
 import http from "node:http";
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { trace } from "@opentelemetry/api";
 import { setInstances, urlOf } from "./instances.js";
 import { post } from "./post.js";
@@ -16,8 +17,9 @@ const handlers = {
     return { ...(await post(`${urlOf("payment")}/charge`, price)), pricing: price.version };
   },
 
-  // 2.0.0 forgets that the yen has no cents.
-  pricing({ items, currency }) {
+  // 2.0.0 forgets that the yen has no cents, and 2.1.0 looks up each rate for pounds.
+  async pricing({ items, currency }) {
+    if (version === "2.1.0" && currency === "GBP") await sleep(80);
     const amount = (items * 12).toFixed(version === "2.0.0" ? 2 : DECIMALS[currency]);
     return { currency, amount, version };
   },

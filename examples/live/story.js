@@ -1,4 +1,5 @@
-// Runs watch, the shop and its customers. Fails unless the right rule appears and resolves.
+// Runs watch, the shop and its customers. Fails unless the right rule appears and resolves,
+// and then the right slowdown.
 import assert from "node:assert/strict";
 import { fork, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -86,10 +87,21 @@ assert.equal(served.get("failed"), undefined);
 say(`None fails now, and 2.0.0 served ${served.get("2.0.0")} beside ${served.get("1.9.0")} by 1.9.0.`);
 
 say("Pricing 2.0.1 mends the fault, and takes the place of 2.0.0.");
-route([...stable, await start("pricing", "2.0.1")]);
+const repaired = [...stable, await start("pricing", "2.0.1")];
+route(repaired);
 
 const mended = await until("the rule to resolve", (state) =>
   state.rules.length === 0 && state.ended.some((rule) => rule.id === id) && state,
 );
 say(`The shop is healthy again. ${mended.faults} of ${mended.traces} checkouts failed.`);
+
+say("Pricing 2.1.0 rolls out. Nothing fails, but something takes longer.");
+route([...repaired, await start("pricing", "2.1.0")]);
+const isSlowCause = ({ origin, conditions }) =>
+  origin === "pricing" && conditions.map(({ value }) => value).sort().join() === "2.1.0,GBP";
+const slowdown = await until("the slowdown", (state) => state.slowdowns.find(isSlowCause));
+say("That is the cause. Pricing 2.1.0 is rolled back.");
+route(repaired);
+await until("the slowdown to resolve", (state) => state.ended_slowdowns.some((over) => over.id === slowdown.id));
+say("The shop is fast again.");
 process.exit();

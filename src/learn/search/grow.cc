@@ -15,6 +15,8 @@ namespace {
 
 // Past this many, a cause is added only if it fails at least half of the time.
 constexpr std::size_t kMaxWeakCauses = 30;
+constexpr std::size_t kMaxQuickCauses = 3;
+constexpr BeamWidth kNarrow{12, 4, kQuick.root_successes};
 constexpr double kStrong = 0.5;
 constexpr std::size_t kRoundsForCause = 2;
 constexpr double kShortestSuffix = 100;
@@ -30,7 +32,8 @@ constexpr double kProgress = 1e-3;
 
 class Grower {
  public:
-  Grower(const Index& index, double alpha) : index_(index), alpha_(alpha) {
+  Grower(const Index& index, double alpha, bool is_quick)
+      : index_(index), alpha_(alpha), is_quick_(is_quick) {
     grown_.model.Fit(index);
   }
 
@@ -40,9 +43,9 @@ class Grower {
     const bool is_cheap = index_.total().faults * features * features < kCheapPairs;
     best_.reset();
     grown_.near_miss.reset();
-    SearchUncovered(is_cheap ? kExhaustive : kQuick);
+    SearchUncovered(is_quick_ ? kNarrow : is_cheap ? kExhaustive : kQuick);
     SearchChanges();
-    if (!best_ && !is_cheap) SearchUncovered(kExhaustive);
+    if (!best_ && !is_cheap && !is_quick_) SearchUncovered(kExhaustive);
     if (!best_) SearchInside();
     if (!best_) return false;
     const Cause added = best_->causes.empty() ? model().causes.back() : best_->causes.back();
@@ -110,8 +113,10 @@ class Grower {
         if (suffix.first && own.period.ends() > 0) break;
         // Without the cause's tests, so that one value of its set can stand out.
         const Pattern root{.period = suffix};
-        const std::optional<Candidate> found =
-            BeamSearch(index_, root, inside, -kHopeful / 2, suffix.first ? kQuick : kExhaustive);
+        const std::optional<Candidate> found = BeamSearch(index_, root, inside, -kHopeful / 2,
+                                                          is_quick_      ? kNarrow
+                                                          : suffix.first ? kQuick
+                                                                         : kExhaustive);
         if (found) Attempt(Narrowed(own, found->pattern), true);
       }
       if (!best_) searched_.emplace(own.SortedTests(), tally.rows());
@@ -169,6 +174,7 @@ class Grower {
 
   const Index& index_;
   double alpha_;
+  bool is_quick_;
   Grown grown_;
   std::optional<Model> best_;
   double near_miss_evidence_ = 0;
@@ -177,10 +183,11 @@ class Grower {
 
 }  // namespace
 
-Grown Grow(const Index& index, double alpha, const std::function<void(std::size_t)>& progress) {
-  Grower grower(index, alpha);
+Grown Grow(const Index& index, double alpha, bool is_quick,
+           const std::function<void(std::size_t)>& progress) {
+  Grower grower(index, alpha, is_quick);
   for (std::size_t round = 0;
-       grower.model().causes.size() < kMaxRules &&
+       grower.model().causes.size() < (is_quick ? kMaxQuickCauses : kMaxRules) &&
        round < kRoundsForCause * std::max(kMaxWeakCauses, grower.model().causes.size()) &&
        grower.Step();
        ++round) {

@@ -13,7 +13,8 @@ struct Grown {
 };
 
 // Adds causes while one is significant at `alpha` and raises the score. `progress` hears how many
-// there are so far.
-Grown Grow(const Index& index, double alpha, const std::function<void(std::size_t)>& progress);
+// there are so far. `is_quick` is as in SearchOptions.
+Grown Grow(const Index& index, double alpha, bool is_quick,
+           const std::function<void(std::size_t)>& progress);
 
 }  // namespace tracelore::search

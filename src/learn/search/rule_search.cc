@@ -66,7 +66,7 @@ std::vector<FoundRule> SearchRules(const Table& table, const std::vector<const C
   const search::Index index(columns, faults, sample, options.is_ordered, options.expects_starts);
   if (index.total().faults == 0 || index.total().successes == 0) return {};
   const double level = search::TestingLevel(index, options.alpha);
-  search::Grown grown = search::Grow(index, level, options.progress);
+  search::Grown grown = search::Grow(index, level, options.is_quick, options.progress);
   search::Model& model = grown.model;
   search::Model shown = model;
   const std::vector<std::size_t> order = search::ByGain(index, model);

@@ -37,6 +37,8 @@ struct SearchOptions {
   std::function<void(std::size_t)> progress;
   // In a stream, a cause that was always there has been found, so a start is no surprise.
   bool expects_starts = false;
+  // For a few causes that each have many faults. A rare pair of conditions may then be missed.
+  bool is_quick = false;
 };
 
 // The rules on `columns` that best explain which of the sampled rows are in `faults`, strongest

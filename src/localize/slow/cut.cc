@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::array kCutQuantiles = {0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98};
 constexpr std::size_t kLevels = kCutQuantiles.size() + 1;
-constexpr std::size_t kRanked = 2000;  // Traces from which the cuts are taken.
+constexpr std::size_t kRanked = 500;  // Traces from which the cuts are taken.
 constexpr std::size_t kPeriods = 32;
 constexpr std::size_t kShortestPeriod = 8;
 constexpr double kLeastNats = 7;
@@ -41,7 +41,9 @@ struct BestCut {
   double nats = kLeastNats;
   std::size_t level = 0;
 
-  void Consider(const Levels& group, double price) {
+  // Whether it is the best so far.
+  bool Consider(const Levels& group, double price) {
+    const double before = nats;
     const double size = std::reduce(group.begin(), group.end());
     double slow = 0;
     double all_slow = 0;
@@ -57,29 +59,33 @@ struct BestCut {
                           LogLikelihood(all_slow, count) - price;
       if (gain > nats) std::tie(nats, level) = std::pair(gain, i);
     }
+    return nats > before;
   }
 };
 
 // Even ones, and ever shorter ones towards the end.
-void ConsiderPeriods(const std::vector<std::uint8_t>& levels, BestCut& best) {
+std::pair<std::size_t, std::size_t> ConsiderPeriods(const std::vector<std::uint8_t>& levels,
+                                                    BestCut& best) {
   const std::size_t count = levels.size();
+  const std::size_t periods = std::min(kPeriods, count);
   std::vector<std::size_t> bounds;
-  for (std::size_t i = 1; i < kPeriods; ++i) bounds.push_back(count * i / kPeriods);
+  for (std::size_t i = 0; i < periods; ++i) bounds.push_back(count * i / periods);
   for (std::size_t rest = count / kPeriods / 2; rest >= kShortestPeriod; rest /= 2)
     bounds.push_back(count - rest);
   bounds.push_back(count);
-  std::vector<Levels> before(1);
-  std::size_t next = 0;
-  for (const std::size_t bound : bounds) {
-    Levels sums = before.back();
-    while (next < bound) ++sums[levels[next++]];
-    for (const Levels& start : before) {
+  std::vector<Levels> sums(bounds.size());
+  std::pair<std::size_t, std::size_t> found;
+  for (std::size_t end = 1; end < bounds.size(); ++end) {
+    sums[end] = sums[end - 1];
+    for (std::size_t i = bounds[end - 1]; i < bounds[end]; ++i) ++sums[end][levels[i]];
+    for (std::size_t start = 0; start < end; ++start) {
       Levels period;
-      std::ranges::transform(sums, start, period.begin(), std::minus());
-      best.Consider(period, bound == count ? 0 : kNatsForEnd);
+      std::ranges::transform(sums[end], sums[start], period.begin(), std::minus());
+      if (best.Consider(period, bounds[end] == count ? 0 : kNatsForEnd))
+        found = {bounds[start], bounds[end] - 1};
     }
-    before.push_back(sums);
   }
+  return found;
 }
 
 bool Matters(const Timed& timed) {
@@ -90,17 +96,18 @@ bool Matters(const Timed& timed) {
 
 }  // namespace
 
-std::optional<double> ChooseCut(const PlaceTimes& times,
-                                const std::vector<Attributes::Groups>& deployments,
-                                bool must_matter) {
+std::vector<Cut> ChooseCuts(const PlaceTimes& times,
+                            const std::vector<Attributes::Groups>& deployments, bool must_matter) {
   const std::vector<Timed>& traces = times.traces;
-  if (must_matter && std::ranges::none_of(traces, Matters)) return std::nullopt;
+  if (must_matter && std::ranges::none_of(traces, Matters)) return {};
   std::vector<float> ranked;
   for (std::size_t i = 0; i < traces.size(); i += traces.size() / kRanked + 1)
     ranked.push_back(traces[i].adjusted);
   std::array<float, kCutQuantiles.size()> cuts{};
-  std::ranges::transform(kCutQuantiles, cuts.begin(),
-                         [&](double share) { return QuantileOf(ranked, share); });
+  std::ranges::sort(ranked);
+  std::ranges::transform(kCutQuantiles, cuts.begin(), [&](double share) {
+    return ranked[static_cast<std::size_t>(share * static_cast<double>(ranked.size()))];
+  });
 
   BestCut best{.count = static_cast<double>(traces.size())};
   std::vector<std::uint8_t> levels;
@@ -109,7 +116,10 @@ std::optional<double> ChooseCut(const PlaceTimes& times,
     const auto level = std::ranges::count_if(cuts, [&](float cut) { return timed.adjusted > cut; });
     ++best.all[levels.emplace_back(!must_matter || Matters(timed) ? level : 0)];
   }
-  ConsiderPeriods(levels, best);
+  std::vector<Cut> found;
+  BestCut in_time = best;
+  const auto period = ConsiderPeriods(levels, in_time);
+  if (in_time.level > 0) found.push_back({cuts.at(in_time.level - 1), in_time.nats, period});
   for (const Attributes::Groups& deployment : deployments) {
     std::vector<Levels> groups(deployment.count);
     for (std::size_t i = 0; i < traces.size(); ++i) ++groups[deployment[traces[i].row]][levels[i]];
@@ -120,7 +130,9 @@ std::optional<double> ChooseCut(const PlaceTimes& times,
     for (std::size_t group = 1; group < groups.size(); ++group) among.Consider(groups[group], 0);
     std::tie(best.nats, best.level) = std::pair(among.nats, among.level);
   }
-  return best.level > 0 ? std::optional<double>(cuts.at(best.level - 1)) : std::nullopt;
+  if (best.level > 0) found.push_back({cuts.at(best.level - 1), best.nats});
+  std::ranges::stable_sort(found, std::greater(), &Cut::nats);
+  return found;
 }
 
 std::optional<std::size_t> FindJump(const PlaceTimes& times, double alpha) {

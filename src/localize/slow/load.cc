@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
 #include "localize/finding.h"
 
 namespace tracelore::slow {
@@ -91,6 +92,22 @@ bool FollowsLoad(const Contrast& contrast, const AllTimes& all, const Table& tab
   during.KeepBetween(contrast.times->traces[contrast.inside.front()].row,
                      contrast.times->traces[contrast.inside.back()].row + 1);
   return IsBusier(during, all, table) || IsWidespread(contrast, during, all);
+}
+
+PlaceTimes WithoutLoad(PlaceTimes times) {
+  constexpr std::size_t kStretches = 48;
+  // Low, so that a slow version stays slow while it has less than most of the traffic.
+  constexpr double kLevelQuantile = 0.25;
+  const std::size_t count = times.traces.size();
+  const std::size_t stretches = std::clamp<std::size_t>(count / kLeastInPeriod, 1, kStretches);
+  for (std::size_t i = 0; i < stretches; ++i) {
+    Picked stretch(count * (i + 1) / stretches - count * i / stretches);
+    std::iota(stretch.begin(), stretch.end(), count * i / stretches);
+    const auto level =
+        static_cast<float>(QuantileAmong(times, stretch, &Timed::adjusted, kLevelQuantile));
+    for (const std::uint32_t position : stretch) times.traces[position].adjusted /= level;
+  }
+  return times;
 }
 
 }  // namespace tracelore::slow

@@ -9,4 +9,7 @@ namespace tracelore::slow {
 // traffic, or most other services slowing down with it.
 bool FollowsLoad(const Contrast& contrast, const AllTimes& all, const Table& table);
 
+// With each adjusted ratio divided by what the faster traces around it took.
+PlaceTimes WithoutLoad(PlaceTimes times);
+
 }  // namespace tracelore::slow

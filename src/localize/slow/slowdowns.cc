@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "base/mix.h"
 #include "localize/slow/cut.h"
 #include "localize/slow/evidence.h"
@@ -17,6 +18,8 @@ using Kind = TimePlace::Kind;
 // The search is given at most about so many slow traces, and so many fast ones.
 constexpr std::size_t kMostSearchedSlow = 1500;
 constexpr std::size_t kMostSearchedFast = 3000;
+// A median that moves less may hide a few requests that became very slow.
+constexpr double kLeastLoad = 1.2;
 // The search finds a jump at a place with more traces.
 constexpr std::size_t kMostTracesForJump = 400;
 
@@ -32,8 +35,7 @@ class Finder {
   Slowdowns Run() {
     std::vector<PlaceTimes*> suspects;
     for (PlaceTimes& times : all_.places) {
-      if (ChooseCut(times, attributes_.deployments(), true) || Jump(times))
-        suspects.push_back(&times);
+      if (MayMatter(times) || Jump(times)) suspects.push_back(&times);
     }
     for (PlaceTimes* times : suspects) AdjustForInputs(attributes_.InputsOf(times->place), *times);
     std::vector<Contrast> contrasts;
@@ -56,6 +58,23 @@ class Finder {
     RowSet matching;
   };
 
+  double Alpha() const { return options_.alpha / static_cast<double>(all_.places.size()); }
+
+  bool MayMatter(const PlaceTimes& times) const {
+    return !ChooseCuts(times, attributes_.deployments(), true).empty();
+  }
+
+  // The search would then find only the load, and not what it hides.
+  bool IsLoad(const PlaceTimes& times, const Cut& cut) const {
+    if (!cut.period) return false;
+    Contrast contrast{&times};
+    for (std::uint32_t i = 0; i < times.traces.size(); ++i)
+      (cut.period->first <= i && i <= cut.period->second ? contrast.inside : contrast.like)
+          .push_back(i);
+    contrast.growth = contrast.GrowthAt(0.5, contrast.inside, contrast.like);
+    return contrast.growth >= kLeastLoad && FollowsLoad(contrast, all_, table_);
+  }
+
   std::optional<std::size_t> Jump(const PlaceTimes& times) const {
     return times.traces.size() <= kMostTracesForJump ? FindJump(times, options_.alpha)
                                                      : std::nullopt;
@@ -75,8 +94,7 @@ class Finder {
         sample.rows.push_back(timed.row);
     }
     return SearchRules(table_, attributes_.ColumnsOf(times.place), slow, sample,
-                       {.alpha = options_.alpha / static_cast<double>(all_.places.size()),
-                        .expects_starts = true});
+                       {.alpha = Alpha(), .expects_starts = true, .is_quick = true});
   }
 
   void Examine(const PlaceTimes& times, std::vector<Contrast>& contrasts) const {
@@ -86,11 +104,24 @@ class Finder {
       if (contrast && !FollowsLoad(*contrast, all_, table_))
         contrasts.push_back(*std::move(contrast));
     };
-    if (ChooseCut(times, attributes_.deployments(), true)) {
-      const std::optional<double> cut = ChooseCut(times, attributes_.deployments(), false);
-      for (const FoundRule& found : cut ? Search(times, *cut) : std::vector<FoundRule>()) {
+    const auto cuts_of = [&](const PlaceTimes& it) {
+      return MayMatter(it) ? ChooseCuts(it, attributes_.deployments(), false) : std::vector<Cut>();
+    };
+    std::vector<Cut> cuts = cuts_of(times);
+    std::optional<PlaceTimes> calm;
+    if (std::ranges::any_of(cuts, [&](const Cut& cut) { return IsLoad(times, cut); }))
+      cuts = cuts_of(calm.emplace(WithoutLoad(times)));
+    double searched = 0;
+    for (const Cut& cut : cuts) {
+      if (contrasts.size() > known || cut.ratio == searched) continue;
+      for (const FoundRule& found : Search(calm ? *calm : times, searched = cut.ratio)) {
         if (found.standing != FoundRule::Standing::kSuspect) consider(found.rule);
       }
+      // The search pays for a start at any trace, which a thin tail cannot afford.
+      if (contrasts.size() == known && cut.period &&
+          cut.period->second + 1 == times.traces.size() &&
+          cut.nats >= std::log(kStartsAndCuts / Alpha()))
+        consider({.lifetime = {table_.sequence(times.traces[cut.period->first].row)}});
     }
     if (const std::optional<std::size_t> at = Jump(times); at && contrasts.size() == known)
       consider({.lifetime = {table_.sequence(times.traces[*at].row)}});

@@ -37,6 +37,28 @@ test("a report opens from disk, asks for nothing, and agrees with the JSON", asy
   assert.deepEqual(page.requested, [url]);
 });
 
+test("a slowdown shows both distributions, and the added time in a slow trace", async (t) => {
+  const spans = Array.from({ length: 600 }, (_, i) => {
+    const common = { traceId: (i + 1).toString(16).padStart(32, "0"), name: MARKUP, kind: "SERVER", timestamp: 1.7e15 + i * 1e6 };
+    const version = i > 300 && i % 2 ? "2.0" : "1.0";
+    const duration = (version === "2.0" ? 400_000 : 10_000) + 100 * (i % 37);
+    return [
+      { ...common, id: "a1", duration: duration + 5000, localEndpoint: { serviceName: "front" } },
+      { ...common, id: "b2", parentId: "a1", duration, localEndpoint: { serviceName: "<b>back" }, tags: { "service.version": version } },
+    ];
+  });
+  writeFileSync(scratch("slow.json"), JSON.stringify(spans.flat()));
+  const page = await open(t, report("slow.html", "localize", scratch("slow.json")));
+  assert.match(await page.locator("h1").innerText(), /^Slow in <b>back with .*2\.0.* went from 12 ms to 402 ms/s);
+  const peaks = await page.locator(".histogram [role=img]").evaluateAll((charts) => charts.map((chart) => chart.ariaLabel));
+  assert.match(peaks.join(), /^Before: most often about 1\d[.\d]* ms,After: most often about [34]\d\d ms$/);
+  const [slow, fast] = await page.locator(".waterfall").all();
+  assert.match(await slow.locator("li:has(mark)").innerText(), /▸ <b>back/);
+  assert.equal(await fast.locator("mark").count(), 0);
+  await shows(page, /Fast with .*1\.0/);
+  await audit(page, "slowdown");
+});
+
 test("the tree is drawn", async (t) => {
   const page = await open(t, `${report("tree.html", "localize", SHOP, "--method", "tree")}#tree`);
   const leaves = run("localize", SHOP, "--tree", "text").toString().match(/: fault \(/g);
