@@ -168,6 +168,13 @@ class Findings(SlownessTest):
 
         self.assertEqual(self.slowdowns(change), ["pricing:service.version = 2.0.0 @ stock"])
 
+    def test_an_id_that_changes_with_a_restart_explains_nothing_away(self):
+        def change(checkout):
+            checkout.currency = "a3f9c1" if checkout.at > 0.6 else "77be02"
+            checkout.times["db"] = 90 if checkout.at > 0.6 else 5
+
+        self.assertEqual(self.slowdowns(change), [" @ stock-db"])
+
     def test_one_that_is_over_has_its_end(self):
         def change(checkout):
             checkout.times["stock"] = 90 if 0.3 < checkout.at < 0.5 else 10

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/text.h"
 #include "learn/versions.h"
 #include "localize/prepare/attribute_names.h"
 
@@ -42,6 +43,32 @@ bool IsDeployment(const Column& column, bool is_of_span) {
   return NamesReplica(column.name()) || (is_version && !NamesClient(column.name()));
 }
 
+// Whether its values follow one another in time, as the id of a process does. It would explain
+// every change away. What describes the request may come in batches, and still counts.
+bool OnlyTellsTime(const Attributes::Groups& groups) {
+  // Of how often the value would change from one trace to the next, were they shuffled.
+  constexpr double kFewChanges = 0.1;
+  const Column& column = *groups.column;
+  if (KeyOf(column.name()) == "service.name" ||
+      HasWord(KeyOf(column.name()),
+              {"route", "path", "url", "uri", "endpoint", "method", "operation", "query", "tenant",
+               "customer", "user", "account", "job", "test", "type"}))
+    return false;
+  std::vector<double> counts(groups.count);
+  double changes = 0;
+  std::uint8_t last = 0;
+  for (RowId row = 0; row < column.size(); ++row) {
+    if (groups[row] == 0) continue;
+    ++counts[groups[row]];
+    changes += last != 0 && last != groups[row] ? 1 : 0;
+    last = groups[row];
+  }
+  const double all = std::reduce(counts.begin(), counts.end());
+  return all > 0 && changes < kFewChanges * (all - std::inner_product(counts.begin(), counts.end(),
+                                                                      counts.begin(), 0.0) /
+                                                       all);
+}
+
 }  // namespace
 
 Attributes::Attributes(const PreparedTraces& traces) : traces_(traces) {
@@ -72,9 +99,21 @@ bool Attributes::FollowsCall(const Column& column, const TimePlace& place) const
   return below.contains(service);
 }
 
-std::vector<const Column*> Attributes::ColumnsOf(const TimePlace& place) const {
+const Attributes::Input& Attributes::Judged(const Column& column) {
+  const auto [known, is_new] = inputs_.try_emplace(column.name());
+  Input& input = known->second;
+  if (is_new && std::ranges::count(deployments_, &column, &Groups::column) == 0) {
+    input.groups = GroupsOf(column);
+    input.only_tells_time = OnlyTellsTime(input.groups);
+  }
+  return input;
+}
+
+std::vector<const Column*> Attributes::ColumnsOf(const TimePlace& place) {
   std::vector<const Column*> columns = columns_;
-  std::erase_if(columns, [&](const Column* column) { return FollowsCall(*column, place); });
+  std::erase_if(columns, [&](const Column* column) {
+    return FollowsCall(*column, place) || Judged(*column).only_tells_time;
+  });
   return columns;
 }
 
@@ -82,12 +121,9 @@ std::vector<const Attributes::Groups*> Attributes::InputsOf(const TimePlace& pla
   std::vector<const Groups*> inputs;
   for (const Column* column : ColumnsOf(place)) {
     // Addresses and processes change with a rollout, and would explain it away.
-    if ((column->role() == Column::Role::kStandIn && !column->name().ends_with("size")) ||
-        std::ranges::count(deployments_, column, &Groups::column) > 0)
-      continue;
-    const auto [known, is_new] = inputs_.try_emplace(column->name());
-    if (is_new) known->second = GroupsOf(*column);
-    inputs.push_back(&known->second);
+    if (column->role() == Column::Role::kStandIn && !column->name().ends_with("size")) continue;
+    if (const Groups& groups = Judged(*column).groups; groups.column != nullptr)
+      inputs.push_back(&groups);
   }
   return inputs;
 }

@@ -28,16 +28,22 @@ class Attributes {
   // Without those that only a call shows, where the number of calls is in question.
   std::vector<const Groups*> InputsOf(const TimePlace& place);
   // What a rule may name.
-  std::vector<const Column*> ColumnsOf(const TimePlace& place) const;
+  std::vector<const Column*> ColumnsOf(const TimePlace& place);
   bool IsDeployed(const Condition& condition) const;
 
  private:
+  struct Input {
+    Groups groups;  // None of a deployment.
+    bool only_tells_time = false;
+  };
+
+  const Input& Judged(const Column& column);
   bool FollowsCall(const Column& column, const TimePlace& place) const;
 
   const PreparedTraces& traces_;
   std::vector<const Column*> columns_;
   std::vector<Groups> deployments_;
-  std::map<std::string, Groups> inputs_;  // Made when first needed.
+  std::map<std::string, Input> inputs_;  // Made when first needed.
 };
 
 }  // namespace tracelore::slow

@@ -80,7 +80,7 @@ class Finder {
                                                      : std::nullopt;
   }
 
-  std::vector<FoundRule> Search(const PlaceTimes& times, double cut) const {
+  std::vector<FoundRule> Search(const PlaceTimes& times, double cut) {
     RowSet slow(table_.row_count());
     for (const Timed& timed : times.traces) {
       if (timed.adjusted > cut) slow.Add(timed.row);
@@ -97,7 +97,7 @@ class Finder {
                        {.alpha = Alpha(), .expects_starts = true, .is_quick = true});
   }
 
-  void Examine(const PlaceTimes& times, std::vector<Contrast>& contrasts) const {
+  void Examine(const PlaceTimes& times, std::vector<Contrast>& contrasts) {
     const std::size_t known = contrasts.size();
     const auto consider = [&](const Rule& rule) {
       std::optional<Contrast> contrast = Contrasted(rule, times, attributes_, table_);
