@@ -45,7 +45,7 @@ void ReadAsTraces(const std::string& bytes) {
 
 void Tables(const std::string& bytes) {
   ReadAsTraces(bytes);
-  LineStream lines("input", [](const Status& /*bad_line*/) {});
+  LineStream lines("input", "", [](const Status& /*bad_line*/) {});
   for (const std::string& part :
        {bytes.substr(0, bytes.size() / 2), bytes.substr(bytes.size() / 2), std::string()}) {
     if (!lines.Feed(part).ok()) return;

@@ -60,6 +60,7 @@ StatusOr<std::string_view> Input::Peek(std::size_t bytes) {
 
 StatusOr<std::string_view> Input::PeekText(std::size_t bytes) {
   ASSIGN_OR_RETURN(const std::string_view start, Peek(bytes));
+  if (Trim(start).empty() && is_cut_off()) return cut_;
   if (Trim(start).empty())
     return BadInput(name_, "it is empty", "check what should have filled it");
   if (start.find('\0') != std::string_view::npos) return NotUtf8(AtLine(name_, 1));
@@ -73,6 +74,7 @@ StatusOr<std::optional<std::string_view>> Input::ReadLine() {
     RETURN_IF_ERROR(Refill());
     end = pending().find('\n', searched);
   }
+  RETURN_IF_ERROR(CheckEnd());
   if (pending().empty()) return std::nullopt;
   if (end == std::string_view::npos) return Consume(pending().size());
   return Consume(end + 1).substr(0, end);
@@ -87,12 +89,14 @@ StatusOr<std::string_view> Input::ReadLines(std::size_t bytes) {
     if (end != std::string_view::npos || !file_) break;
     RETURN_IF_ERROR(Refill());
   }
+  RETURN_IF_ERROR(CheckEnd());
   buffer_.reserve(buffer_.size() + kPadding);
   return Consume(end == std::string_view::npos ? pending().size() : end + 1);
 }
 
 StatusOr<std::string_view> Input::ReadRest() {
   while (file_) RETURN_IF_ERROR(Refill());
+  RETURN_IF_ERROR(CheckEnd());
   return Consume(pending().size());
 }
 
@@ -115,6 +119,9 @@ Status Input::Refill() {
                     "if you trust the file, decompress it first");
   }
   RETURN_IF_ERROR(AppendMore());
+  if (const std::size_t end = buffer_.rfind('\n');
+      !file_ && is_cut_off() && end != std::string::npos && !Contains(buffer_, {"\0", 1}))
+    buffer_.resize(end + 1);
   if (has_bare_returns_) std::ranges::replace(buffer_ | std::views::drop(held), '\r', '\n');
   return OkStatus();
 }
@@ -127,7 +134,13 @@ Status Input::AppendMore() {
     zstd_->Feed(std::move(compressed));
   }
   if (file_ ? zstd_->Produce(kChunkBytes, buffer_) : zstd_->is_between_frames()) return OkStatus();
-  return BadInput(name_, file_ ? "the zstd data is damaged" : "the zstd data is cut off",
+  if (file_) return BadInput(name_, "the zstd data is damaged", "copy or export the file again");
+  NoteCut("zstd");
+  return OkStatus();
+}
+
+void Input::NoteCut(std::string_view compression) {
+  cut_ = BadInput(name_, fmt::format("the {} data is cut off", compression),
                   "copy or export the file again");
 }
 
@@ -141,13 +154,14 @@ Status Input::ReadChunk(std::string& bytes) {
     return BadInput(name_, fmt::format("cannot be read ({})", std::strerror(errno)),
                     "name a readable file");
   }
-  if (error != Z_OK) {
+  if (error == Z_BUF_ERROR) {
+    NoteCut("gzip");
+  } else if (error != Z_OK) {
     return BadInput(fmt::format("{}: byte {}", name_, gzoffset(file_.get())),
-                    error == Z_BUF_ERROR ? "the gzip data is cut off" : "the gzip data is damaged",
-                    "copy or export the file again");
+                    "the gzip data is damaged", "copy or export the file again");
   }
-  bytes.resize(held + received);
-  if (received == 0) file_.reset();
+  bytes.resize(held + std::max(received, 0));
+  if (received <= 0) file_.reset();
   return OkStatus();
 }
 

@@ -35,6 +35,9 @@ class Input {
   // kPadding more bytes may be read after them.
   StatusOr<std::string_view> ReadLines(std::size_t bytes);
   StatusOr<std::string_view> ReadRest();
+  // From now on, compressed data that is cut off ends after its last whole line, without an error.
+  void AcceptCut() { accepts_cut_ = true; }
+  bool is_cut_off() const { return !cut_.ok(); }
   // Passes bytes that Peek() has shown.
   std::string_view Consume(std::size_t bytes);
 
@@ -48,6 +51,9 @@ class Input {
   Status AppendMore();
   // Appends to `bytes`, and closes the file at its end.
   Status ReadChunk(std::string& bytes);
+  void NoteCut(std::string_view compression);
+  // An error if the reader has come to a cut that it does not accept.
+  Status CheckEnd() const { return file_ || accepts_cut_ ? OkStatus() : cut_; }
   Status ConvertFrom(const std::string& encoding);
 
   std::string name_;
@@ -55,6 +61,8 @@ class Input {
   std::optional<ZstdStream> zstd_;
   std::string buffer_;
   std::size_t consumed_ = 0;
+  Status cut_;
+  bool accepts_cut_ = false;
   bool has_bare_returns_ = false;
 };
 

@@ -20,7 +20,7 @@ constexpr std::size_t kOpeningBytes = 40;
 
 // A log line such as "[INFO] ready" does not.
 bool StartsJson(std::string_view line) {
-  if (line.starts_with('[')) line = Trim(line.substr(1));
+  for (int depth = 0; depth < 2 && line.starts_with('['); ++depth) line = Trim(line.substr(1));
   return line.empty() || line.starts_with('{');
 }
 
@@ -47,6 +47,8 @@ class DocumentReader {
     std::string_view unread = *rest;
     RETURN_IF_ERROR(VisitSpanning(unread));
     std::optional<std::string> mended = Trim(unread).empty() ? std::nullopt : MendedJson(unread);
+    if (input.is_cut_off() && documents_ == 0 && !WholeItems(unread).empty())
+      mended = WholeItems(mended.value_or(std::string(unread)));
     if (mended) {
       mended->reserve(mended->size() + simdjson::SIMDJSON_PADDING);
       RETURN_IF_ERROR(VisitSpanning(unread = *mended));

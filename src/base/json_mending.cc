@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include <tuple>
 #include "base/spellings.h"
 #include "base/text.h"
 
@@ -53,6 +54,24 @@ std::optional<std::string> MendedJson(std::string_view text) {
     }
   }
   return edits.empty() ? std::nullopt : std::optional(Edited(text, edits));
+}
+
+std::string WholeItems(std::string_view text) {
+  std::string closers;
+  std::size_t end = 0;
+  std::string closers_at_end;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') {
+      for (++i; i < text.size() && text[i] != '"'; ++i) i += text[i] == '\\' ? 1 : 0;
+    } else if (text[i] == '{' || text[i] == '[') {
+      closers += text[i] == '{' ? '}' : ']';
+    } else if ((text[i] == '}' || text[i] == ']') && !closers.empty()) {
+      closers.pop_back();
+      if (closers.ends_with(']') && closers.find(']') + 1 == closers.size())
+        std::tie(end, closers_at_end) = std::pair(i + 1, closers);
+    }
+  }
+  return std::string(text.substr(0, end)).append(closers_at_end.rbegin(), closers_at_end.rend());
 }
 
 }  // namespace tracelore

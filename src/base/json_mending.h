@@ -11,4 +11,7 @@ namespace tracelore {
 // as they are. Nothing if the text has none of these.
 std::optional<std::string> MendedJson(std::string_view text);
 
+// A document that is cut off, up to the last whole item of its outermost list.
+std::string WholeItems(std::string_view text);
+
 }  // namespace tracelore

@@ -34,6 +34,10 @@ class CommandLine {
     CLI::App& app = *app_.add_subcommand(name, purpose);
     app.footer("Examples:\n" + examples);
     app.callback([this, command] {
+      if constexpr (requires { command->sources; }) {
+        if (command->sources.paths.empty() && command->sources.server.api == nullptr)
+          throw CLI::RequiredError("FILE");
+      }
       run_ = [&, command](const Style& style) {
         Status status = Run(*command, style, std::cout);
         if constexpr (requires { command->exit_status; }) exit_status_ = command->exit_status;
@@ -67,6 +71,11 @@ class CommandLine {
 
 CLI::Option* AddSources(CLI::App& app, Sources& sources, const std::string& name,
                         const std::string& what);
+// The same for traces, which may come from a query server instead.
+void AddTraceSources(CLI::App& app, Sources& sources, const std::string& what);
+// `files` excludes a server.
+void AddQueryServers(CLI::App& app, QueryServer& server, CLI::Option* files);
+void AddQueryPeriod(CLI::App& app, QueryServer& server);
 // A flag that may be given several times, with one value each.
 CLI::Option* AddList(CLI::App& app, const std::string& flag, std::vector<std::string>& list,
                      const std::string& help);
@@ -85,6 +94,7 @@ void AddSettings(CLI::App& app, std::string& path);
 void AddReading(CLI::App& app, Sources& sources);
 
 void AddLocalize(CommandLine& line);
+void AddCanary(CommandLine& line);
 void AddDigest(CommandLine& line);
 void AddWatch(CommandLine& line);
 void AddRecord(CommandLine& line);

@@ -53,7 +53,11 @@ void AddPreparation(CommandLine& line, CLI::App& app, LocalizeOptions& options,
       ->delimiter(',');
 
   app.option_defaults()->group("Traces");
-  app.add_option("--since", options.since, "A time, or an age such as 30m before the newest trace");
+  app.add_option("--log-format", options.log_format,
+                 "The log_format of nginx that the files were written with");
+  app.add_option(
+      "--since", options.since,
+      "A time, or an age such as 30m: before the newest trace, or for a query server, before now");
   app.add_option("--until", options.until, "Likewise; traces from then on are left out");
   AddList(app, "--where", options.where,
           "A test that traces must pass: region=eu,us or 'items>40'");
@@ -77,7 +81,7 @@ void AddDigest(CommandLine& line) {
       "  tracelore digest monday.digest tuesday.digest -o week.digest\n"
       "  tracelore localize week.digest");
   digest.remark = Say;
-  AddSources(app, digest.sources, "FILE", "Traces, or digests");
+  AddTraceSources(app, digest.sources, "Traces, or digests");
   app.add_option("-o,--output", digest.path,
                  "Where to write it; a name that ends in .zst compresses it")
       ->capture_default_str();
@@ -91,6 +95,37 @@ void AddDigest(CommandLine& line) {
   AddPreparation(line, app, digest.options, digest.settings);
   for (const char* for_localize : {"--since", "--until", "--total", "--failures", "--partition"})
     app.remove_option(app.get_option(for_localize));
+  AddQueryPeriod(app, digest.sources.server);
+}
+
+void AddCanary(CommandLine& line) {
+  auto [canary, app] = line.Add<CanaryCommand>(
+      "canary",
+      "Judge a release; exits with 1 if it is worse, and with 3 if that cannot be told yet",
+      "  tracelore canary traces.jsonl --candidate version=1.1\n"
+      "  tracelore canary --jaeger http://localhost:16686 --candidate pricing=2.0.0 --baseline "
+      "pricing=1.9.0\n"
+      "  tracelore canary access.log --at 2024-05-01T14:05:00Z --format junit\n"
+      "  tracelore canary http://localhost:4318 --candidate pricing=2.0.0 --since 10m");
+  CanaryQuestion& question = canary.question;
+  AddTraceSources(app, canary.sources, "Traces, or the URL of a watch");
+  line.AddFormat(app, {"text", "json", "markdown", "junit"});
+  CLI::Option* candidate = app.add_option("--candidate", question.candidate,
+                                          "ATTRIBUTE=VALUE; a service stands for its version");
+  app.add_option("--baseline", question.baseline, "Likewise; by default, all other values")
+      ->needs(candidate);
+  app.add_option("--at", question.at, "Judge the traces from this time on against those before")
+      ->excludes(candidate);
+  app.add_option("--failure-tolerance", question.failure_points,
+                 "Percentage points of further failures that must be ruled out")
+      ->check(CLI::Range(0.001, 100.0))
+      ->capture_default_str();
+  app.add_option("--slowness-tolerance", question.slowness_percent,
+                 "Percent of further time that must be ruled out")
+      ->check(CLI::Range(0.1, 1000.0))
+      ->capture_default_str();
+  app.add_option("--token", canary.token, "Of the watch")->envname("TRACELORE_TOKEN");
+  AddPreparation(line, app, canary.options, canary.settings);
 }
 
 void AddLocalize(CommandLine& line) {
@@ -98,18 +133,23 @@ void AddLocalize(CommandLine& line) {
       "localize", "Name the versions and inputs that make requests fail or slow down",
       "  tracelore localize traces.jsonl.gz\n"
       "  tracelore localize traces/ --since 30m --format html > incident.html\n"
+      "  tracelore localize /var/log/nginx/access.log\n"
+      "  tracelore localize --jaeger http://localhost:16686 --since 1h\n"
       "  tracelore localize traces.jsonl --service cart --slower-than 500ms\n"
       "  tracelore localize runs.csv --label state --fault timeout --fail-on-findings\n"
       "  tracelore localize runs.csv --tree dot | dot -Tsvg > tree.svg");
   LocalizeOptions& options = localize.options;
-  AddSources(app, localize.sources, "FILE",
-             "Traces as OTLP, Jaeger, Zipkin, JSON events, CSV or ARFF, or digests");
+  AddTraceSources(
+      app, localize.sources,
+      "Traces as OTLP, Jaeger, Zipkin, access logs, JSON events, CSV or ARFF, or digests");
   CLI::Option* format = line.AddFormat(app, {"text", "json", "markdown", "html"});
   line.AddTraceUrl(app);
   const CLI::Option* method = app.add_option("--method", options.method, "How to find rules")
                                   ->check(CLI::IsMember(MethodNames()))
                                   ->capture_default_str();
   app.add_option("-o,--save", localize.rules_path, "Also write the rules to this file");
+  app.add_flag("--differences", options.shows_differences,
+               "Rank the attributes by how faults differ from successes, even if there is a rule");
   app.add_flag("--fail-on-findings", localize.fail_on_findings,
                "Exit with status 1 if there is a rule or an outage");
   app.add_flag("--fail-on-slowdowns", localize.fail_on_slowdowns,

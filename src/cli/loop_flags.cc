@@ -61,7 +61,7 @@ void AddProbe(CommandLine& line) {
       "0\n"
       "if that works, 125 if it cannot be tested, and another status below 128 if it fails.");
   probe.trials.remark = Say;
-  AddSources(app, probe.sources, "FILE", "Traces");
+  AddTraceSources(app, probe.sources, "Traces");
   line.AddProgram(app, probe.trials.program);
   line.AddFormat(app);
   app.add_option("-o,--save", probe.rules_path, "Also write the causes to this rules file");

@@ -33,7 +33,7 @@ void AddInspect(CommandLine& line) {
       line.Add<InspectCommand>("inspect", "Say what files hold and how they were understood",
                                "  tracelore inspect traces.jsonl.gz\n"
                                "  tracelore inspect shop.har --format json");
-  AddSources(app, inspect.sources, "FILE", "Traces or recorded traffic");
+  AddTraceSources(app, inspect.sources, "Traces or recorded traffic");
   line.AddFormat(app);
   AddPreparation(line, app, inspect.options, inspect.settings);
   app.option_defaults()->group("Recordings");
@@ -81,8 +81,8 @@ CommandLine::CommandLine() {
       "  tracelore serve shop.yaml --port 8080\n\n"
       "`tracelore COMMAND --help` lists the options of a command.");
   for (const auto add :
-       {AddDemo, AddInspect, AddLocalize, AddDigest, AddWatch, AddProbe, AddCheck, AddAvoid,
-        AddRecord, AddLearn, AddEval, AddDraw, AddServe, AddCompare, AddManual})
+       {AddDemo, AddInspect, AddLocalize, AddCanary, AddDigest, AddWatch, AddProbe, AddCheck,
+        AddAvoid, AddRecord, AddLearn, AddEval, AddDraw, AddServe, AddCompare, AddManual})
     add(*this);
 }
 

@@ -58,8 +58,9 @@ void AddWatch(CommandLine& line) {
       "--listen", [&hosting](const std::string& address) { ReadAddress(address, hosting); },
       "HOST:PORT for all protocols; 127.0.0.1:4318, and then also 4317");
   app.add_option("--grpc-port", hosting.second_port, "A second port, which serves the same");
-  app.add_option("--replay", watch.replay.paths, "Play these files by their own clock, and exit")
-      ->excludes(listen, input);
+  CLI::Option* replay = app.add_option("--replay", watch.replay.paths,
+                                       "Play these files by their own clock, and exit")
+                            ->excludes(listen, input);
   app.add_option("--encoding", watch.replay.encoding, "Of those files, if not UTF-8");
   line.AddFormat(app);
   line.AddTraceUrl(app);
@@ -107,6 +108,8 @@ void AddWatch(CommandLine& line) {
   AddPreparation(line, app, options.localize, watch.settings);
   for (const char* for_files : {"--since", "--until", "--total", "--failures", "--threads"})
     app.remove_option(app.get_option(for_files));
+  AddQueryServers(app, watch.replay.server, replay);
+  AddQueryPeriod(app, watch.replay.server);
   app.parse_complete_callback([=, &options, &hosting] {
     if (listen->count() == 0 && hosting.second_port == 0) hosting.second_port = kOtlpGrpcPort;
     if (window->count() + interval->count() == 0) return;

@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "base/secrets/hiding.h"
+#include "base/templates.h"
 #include "base/text.h"
 #include "learn/hidden_values.h"
 #include "learn/range_filter.h"
@@ -52,6 +53,9 @@ bool Condition::Accepts(const Column& column, Code code) const {
 
 bool Condition::Accepts(const std::optional<std::string>& value) const {
   if (!value) return op == Op::kAbsent;
+  if (attribute.ends_with(kTemplateSuffix) && op != Op::kAbsent &&
+      std::ranges::count(values, *value) == 0)
+    return AcceptsText(*this, WithoutIds(*value));
   if (!hides_secret()) return AcceptsText(*this, *value);
   const std::string shown = AsInTraces(attribute, *value);
   return AcceptsText(*this, IsSecretAttribute(attribute) ? MaskedValue(attribute, shown) : shown);

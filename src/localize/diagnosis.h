@@ -6,6 +6,7 @@
 #include "learn/c45/decision_tree.h"
 #include "learn/learner.h"
 #include "learn/statistics.h"
+#include "localize/differences.h"
 #include "localize/finding.h"
 #include "localize/prepare/prepared_traces.h"
 #include "localize/slow/slowdowns.h"
@@ -26,8 +27,9 @@ struct Diagnosis {
   std::vector<Finding> ended;     // Rules that no longer hold, and bursts that are over.
   std::vector<Finding> suspects;  // Rules that chance could have produced.
   Slowdowns slowdowns;
-  RowSet explained;            // The traces that outages, findings and ended rules match.
-  bool is_incomplete = false;  // The search stopped at its limit of rules.
+  std::vector<Spread> differences;  // If there is no finding, or on request.
+  RowSet explained;                 // The traces that outages, findings and ended rules match.
+  bool is_incomplete = false;       // The search stopped at its limit of rules.
   // What the tree learned from versions and inputs. Null without both faults and successes.
   std::unique_ptr<Classifier> classifier;
 

@@ -19,6 +19,8 @@ struct LocalizeOptions {
   std::vector<std::string> faults;  // Its failing values; empty to work them out.
   FailureDefinition failure;
   bool failures_only = false;
+  bool shows_differences = false;  // Also where a rule was found.
+  std::string log_format;          // As in TraceData.
   std::vector<std::string> ignore;
   std::vector<std::string> keep;        // Never set aside automatically.
   std::vector<std::string> partitions;  // "ATTRIBUTE=sign" or "ATTRIBUTE=10,40".

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "learn/statistics.h"
 #include "localize/prepare/attribute_names.h"
+#include "localize/prepare/values.h"
 
 namespace tracelore {
 namespace {
@@ -24,6 +25,10 @@ constexpr std::size_t kMaxSymptomsAtOnce = 5;
 // Nats, for the number of attributes and rules that are tried.
 constexpr double kAbsenceMargin = 6;
 constexpr double kTelling = 0.2;
+// In a table, where a symptom has given itself away, a weaker rule will do.
+constexpr double kTellingBeneath = 0.05;
+constexpr std::ptrdiff_t kFewValues = 4;
+constexpr Code kManyValues = 20;
 constexpr std::size_t kMaxSymptomTrials = 8;
 
 class OriginSearch {
@@ -34,21 +39,30 @@ class OriginSearch {
   std::vector<Rules> Run() {
     for (const Origin& origin : traces_.origins) found_.push_back(Search(origin));
     if (ConfirmAbsences()) SearchAgain();
-    const auto& columns = traces_.table.columns();
-    if (!traces_.source.from_spans() &&
-        std::ranges::count(columns, Column::Role::kVersion, &Column::role) == 0)
-      return found_;
     for (std::set<std::string> tried; tried.size() < kMaxSymptomTrials;) {
       const std::map<std::string, Marks> lone = LoneInputs();
       const auto next = std::ranges::find_if(
           lone, [&](const auto& entry) { return !tried.contains(entry.first); });
       if (next == lone.end()) break;
       tried.insert(next->first);
-      const std::vector<std::string> symptoms = Symptoms(next->first, next->second);
+      const std::vector<std::string> symptoms = traces_.source.from_spans()
+                                                    ? Symptoms(next->first, next->second)
+                                                    : SymptomsInTable(next->first, next->second);
       for (const Column& column : traces_.table.TakeColumns(symptoms))
         traces_.set_aside.push_back(
             {column.name(), "a symptom of faults that other attributes explain"});
       if (!symptoms.empty()) SearchAgain();
+    }
+    for (FoundRule& rule : beneath_) {
+      const auto is_known = [&](const FoundRule& it) {
+        return it.rule.conditions == rule.rule.conditions;
+      };
+      const auto is_gone = [&](const Condition& it) {
+        return traces_.table.Find(it.attribute) == nullptr;
+      };
+      if (std::ranges::none_of(found_[0], is_known) &&
+          std::ranges::none_of(rule.rule.conditions, is_gone))
+        found_[0].push_back(std::move(rule));
     }
     return found_;
   }
@@ -192,8 +206,9 @@ class OriginSearch {
     return code < kFirstValue ||
            HasWord(KeyOf(attribute),
                    {"state", "phase", "stage", "step", "completed", "done", "success", "ok"}) ||
-           HasWord(column.text(code), {"aborted", "cancelled", "canceled", "failed", "failure",
-                                       "error", "rejected", "rollback", "incomplete"});
+           HasWord(column.text(code),
+                   {"aborted", "cancelled", "canceled", "failed", "failure", "error", "rejected",
+                    "rollback", "incomplete", "skipped", "timeout", "unavailable"});
   }
 
   // The attribute, and any that would take its place, if they only follow from failure.
@@ -223,10 +238,64 @@ class OriginSearch {
     return {};
   }
 
+  // Whether it is a measure that varies among successes and is all but fixed among these faults, as
+  // the size of an error page is.
+  bool IsFixedMeasure(const std::string& attribute, const RowSet& faults) const {
+    const Column& column = *traces_.table.Find(attribute);
+    const std::vector<std::size_t> counts = CountsAmong(column, faults);
+    const auto values = std::ranges::count_if(counts, [](std::size_t count) { return count > 0; });
+    return column.is_numeric() && values <= kFewValues && column.code_count() > kManyValues;
+  }
+
+  // Nothing says in which order a table's columns came about. One that restates the outcome is a
+  // symptom if it looks like one, and something else explains most of its faults.
+  std::vector<std::string> SymptomsInTable(const std::string& attribute, const Marks& marks) {
+    const auto& columns = traces_.table.columns();
+    if (std::ranges::count(columns, Column::Role::kVersion, &Column::role) > 0) {
+      if (std::vector<std::string> symptoms = Symptoms(attribute, marks); !symptoms.empty())
+        return symptoms;
+    }
+    const RowSet& faults = marks.begin()->second;
+    const auto has_most = [&](const FoundRule& found) {
+      return 2 * faults.CountShared(Cover(found.rule, traces_.table)) >= faults.Count();
+    };
+    const auto looks_later = [&](const std::string& name) {
+      return ReadsAsProgress(name, faults) || IsFixedMeasure(name, faults);
+    };
+    for (std::vector<std::string> left_out = {attribute}; left_out.size() <= kMaxSymptomsAtOnce;) {
+      Rules rules = Search(traces_.origins[0], left_out);
+      std::erase_if(rules, [](const FoundRule& it) {
+        return it.standing == FoundRule::Standing::kSuspect ||
+               it.standing == FoundRule::Standing::kMinor;
+      });
+      const auto successor = std::ranges::find_if(rules, [&](const FoundRule& found) {
+        return IsLoneInput(found) && has_most(found) &&
+               looks_later(found.rule.conditions[0].attribute);
+      });
+      if (successor != rules.end()) {
+        left_out.push_back(successor->rule.conditions[0].attribute);
+        continue;
+      }
+      RowSet explained(traces_.table.row_count());
+      for (const FoundRule& found : rules) {
+        if (found.rule.rate >= kTellingBeneath && !found.rule.conditions.empty())
+          explained |= Cover(found.rule, traces_.table);
+      }
+      if (2 * faults.CountShared(explained) < faults.Count()) return {};
+      if (looks_later(attribute)) return left_out;
+      if (rules[0].rule.conditions.empty() || rules[0].rule.rate >= kDeadly) return {};
+      beneath_.push_back(rules[0]);
+      beneath_.back().standing = FoundRule::Standing::kSuspect;
+      break;
+    }
+    return {};
+  }
+
   PreparedTraces& traces_;
   const LocalizeOptions& options_;
   bool is_ordered_;
   std::vector<Rules> found_;
+  Rules beneath_;  // What explains a table's faults without an attribute that may be a symptom.
 };
 
 }  // namespace

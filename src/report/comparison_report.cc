@@ -2,12 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <pugixml.hpp>
-#include <sstream>
-
 #include "base/json.h"
 #include "base/text.h"
 #include "pages/page.h"
+#include "report/junit.h"
 #include "report/rules_file.h"
 
 namespace tracelore {
@@ -133,34 +131,13 @@ Tree ExampleJson(const Example& example) {
                        {"answered_response", response(example.answered_response)}});
 }
 
-// XML has no way to write these two characters, nor most controls.
-std::string ForXml(std::string_view text) {
-  return ReplaceAll(ReplaceAll(Printable(text), "\uFFFE", "\\ufffe"), "\uFFFF", "\\uffff");
-}
-
 std::string Junit(const Compared& compared) {
-  pugi::xml_document document;
-  pugi::xml_node suite = document.append_child("testsuite");
-  suite.append_attribute("name") = "tracelore compare";
-  suite.append_attribute("tests") = compared.differences.size() + compared.operations.size();
-  suite.append_attribute("failures") = compared.differences.size();
-  const auto add_case = [&](const std::string& name) {
-    pugi::xml_node test = suite.append_child("testcase");
-    test.append_attribute("classname") = "compare";
-    test.append_attribute("name") = ForXml(name).c_str();
-    return test;
-  };
-  for (const Difference& difference : compared.differences) {
-    pugi::xml_node failure = add_case(Heading(difference)).append_child("failure");
-    failure.append_attribute("message") = ForXml(TriggerText(difference.triggers.front())).c_str();
-    std::string text;
-    for (const std::string& line : DetailsOf(difference)) text += ForXml(line) + "\n";
-    failure.text() = text.c_str();
-  }
-  for (const std::string& operation : compared.operations) add_case(operation);
-  std::ostringstream text;
-  document.save(text, "  ");
-  return text.str();
+  std::vector<JunitCase> cases;
+  for (const Difference& difference : compared.differences)
+    cases.push_back({Heading(difference), JunitCase::Result::kFailed,
+                     TriggerText(difference.triggers.front()), DetailsOf(difference)});
+  for (const std::string& operation : compared.operations) cases.push_back({operation});
+  return JunitXml("compare", cases);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ namespace tracelore {
 namespace {
 
 constexpr std::size_t kShownInList = 5;
+constexpr std::size_t kShownDifferences = 8;
 
 struct Section {
   std::string heading;
@@ -104,6 +105,14 @@ std::vector<Section> LesserFindings(const Diagnosis& diagnosis) {
       section.lines.push_back(
           fmt::format("and {} more, which --format json lists", findings->size() - kShownInList));
   }
+  if (diagnosis.differences.empty()) return sections;
+  Section& section = sections.emplace_back(Section{"How faults differ from successes, untested"});
+  for (const auto& [attribute, values] :
+       diagnosis.differences | std::views::take(kShownDifferences)) {
+    section.lines.push_back(fmt::format("{}: {} in {} of faults, and {} of successes", attribute,
+                                        Abbreviated(values[0].text), Percent(values[0].of_faults),
+                                        Percent(values[0].of_successes)));
+  }
   return sections;
 }
 
@@ -162,6 +171,7 @@ Tree DiagnosisJson(const Diagnosis& diagnosis) {
   report.Add("suspects", FindingsJson(diagnosis.suspects));
   report.Add("slowdowns", FindingsJson(diagnosis.slowdowns.ongoing));
   report.Add("ended_slowdowns", FindingsJson(diagnosis.slowdowns.ended));
+  report.Add("differences", DifferencesJson(diagnosis.differences));
   report.Add("unexplained", Tree::Number(confusion.false_negatives));
   const std::string loss = diagnosis.traces.Unjudged();
   report.Add("unjudged", loss.empty() ? Tree::Null() : loss);

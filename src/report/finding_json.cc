@@ -108,4 +108,15 @@ Tree FindingJson(const Finding& finding) {
 
 Tree FindingsJson(const std::vector<Finding>& findings) { return ListOf(findings, FindingJson); }
 
+Tree DifferencesJson(const std::vector<Spread>& differences) {
+  return ListOf(differences, [](const Spread& difference) {
+    return Tree::Object({{"attribute", difference.attribute},
+                         {"values", ListOf(difference.values, [](const Spread::Value& it) {
+                            return Tree::Object({{"value", it.text},
+                                                 {"of_faults", Rounded(it.of_faults)},
+                                                 {"of_successes", Rounded(it.of_successes)}});
+                          })}});
+  });
+}
+
 }  // namespace tracelore

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
-
 namespace tracelore {
 namespace {
 
@@ -94,13 +92,7 @@ void Blame::FollowFailure(const CallTree& tree) {
   deadline_ = tree[path_.back()].span->end;
   gave_up_.reset();
   while (true) {
-    const CallTree::Node& node = tree[path_.back()];
-    // 4 is gRPC's code for an exceeded deadline.
-    const bool got_no_answer =
-        node.span->kind == Span::Kind::kClient && node.failed &&
-        IsOneOf(tree.store().text(tree.store().Find(*node.span, KeyRole::kStatusCode)),
-                {"", "0", "4"});
-    if (got_no_answer && !gave_up_) gave_up_ = node.span->end;
+    if (!gave_up_ && GaveUp(tree, path_.back())) gave_up_ = tree[path_.back()].span->end;
     const NodeId next = FailedChild(tree, path_.back());
     if (next == CallTree::kNone) return;
     path_.push_back(next);

@@ -49,6 +49,13 @@ KeyRole RoleOf(std::string_view key) {
       {"error.message", KeyRole::kMessage},
       {"error.type", KeyRole::kMessage},
       {"exception.message", KeyRole::kMessage},
+      {"feature_flag.key", KeyRole::kFlagName},
+      {"feature_flag.result.value", KeyRole::kFlagValue},
+      {"feature_flag.result.variant", KeyRole::kFlagVariant},
+      {"feature_flag.value", KeyRole::kFlagValue},
+      {"feature_flag.variant", KeyRole::kFlagVariant},
+      {"grpc.status_code", KeyRole::kStatusCode},
+      {"rpc.status_code", KeyRole::kStatusCode},
       {"grpc.error_message", KeyRole::kMessage},
       {"http.response.status_code", KeyRole::kStatusCode},
       {"http.target", KeyRole::kTarget},
@@ -72,7 +79,13 @@ KeyRole RoleOf(std::string_view key) {
       {"url.path", KeyRole::kPath},
   };
   const auto found = roles.find(key);
-  return found == roles.end() ? KeyRole::kOther : found->second;
+  if (found != roles.end()) return found->second;
+  const bool is_of_flag =
+      key.starts_with(kFlagPrefix) &&
+      IsOneOf(key.substr(kFlagPrefix.size()),
+              {"provider_name", "provider.name", "result.reason", "evaluation.reason", "context.id",
+               "set.id", "version", "error.message", "evaluation.error.message"});
+  return is_of_flag ? KeyRole::kFlagDetail : KeyRole::kOther;
 }
 
 bool DescribesCall(std::string_view key) {

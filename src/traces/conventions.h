@@ -20,7 +20,14 @@ enum class KeyRole : std::uint8_t {
   kSystem,  // The kind of database or broker.
   kStatusCode,
   kMessage,  // Of an error.
+  kFlagName,
+  kFlagVariant,
+  kFlagValue,
+  kFlagDetail,
 };
+
+// An evaluated flag becomes the attribute of its name after this.
+constexpr std::string_view kFlagPrefix = "feature_flag.";
 
 // Releases of one service often differ in SDK. Under two names, one attribute would reveal the
 // version by being present.

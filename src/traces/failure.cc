@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <utility>
 #include "base/text.h"
 #include "traces/call_tree.h"
@@ -21,21 +22,47 @@ bool IsJudged(const CallTree& tree, const CallTree::Node& node,
   return definition.any_span || node.is_request;
 }
 
-bool HasStatus(const SpanStore& store, const CallTree::Node& node,
-               const std::vector<std::string>& statuses) {
-  return std::ranges::any_of(statuses, [&](const std::string& wanted) {
-    return std::ranges::any_of(node.records, [&](const Span* record) {
-      return IsStatus(store.text(store.Find(*record, KeyRole::kStatusCode)), wanted);
-    });
-  });
+// The number of a gRPC status that is given by its name, in any spelling; else the text itself.
+std::string_view AsNumber(std::string_view code) {
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 18> kCodes = {
+      {{"ok", "0"},
+       {"cancelled", "1"},
+       {"canceled", "1"},
+       {"unknown", "2"},
+       {"invalidargument", "3"},
+       {"deadlineexceeded", "4"},
+       {"notfound", "5"},
+       {"alreadyexists", "6"},
+       {"permissiondenied", "7"},
+       {"resourceexhausted", "8"},
+       {"failedprecondition", "9"},
+       {"aborted", "10"},
+       {"outofrange", "11"},
+       {"unimplemented", "12"},
+       {"internal", "13"},
+       {"unavailable", "14"},
+       {"dataloss", "15"},
+       {"unauthenticated", "16"}}};
+  if (code.empty() || code[0] <= '9') return code;
+  const auto* named = std::ranges::find(kCodes, ReplaceAll(Lower(code), "_", ""),
+                                        &std::pair<std::string_view, std::string_view>::first);
+  return named != kCodes.end() ? named->second : code;
 }
 
 // For gRPC, the codes that OpenTelemetry's conventions count against a server.
 bool IsServerError(std::string_view code) {
-  if (code.empty()) return false;
-  if (code.size() == 3) return IsStatus(code, "5xx");
-  return IsOneOf(code, {"2", "4", "12", "13", "14", "15", "UNKNOWN", "DEADLINE_EXCEEDED",
-                        "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS"});
+  return code.size() == 3 ? code[0] == '5'
+                          : IsOneOf(AsNumber(code), {"2", "4", "12", "13", "14", "15"});
+}
+
+bool HasStatus(const SpanStore& store, const CallTree::Node& node,
+               const std::vector<std::string>& statuses) {
+  return std::ranges::any_of(statuses, [&](const std::string& wanted) {
+    return std::ranges::any_of(node.records, [&](const Span* record) {
+      return IsStatus(AsNumber(store.text(store.Find(*record, KeyRole::kStatusCode))),
+                      AsNumber(Trim(wanted)));
+    });
+  });
 }
 
 }  // namespace
@@ -45,6 +72,14 @@ bool Errs(const CallTree& tree, std::uint32_t node) {
   return tree[node].failed || std::ranges::any_of(tree[node].records, [&](const Span* record) {
            return IsServerError(store.text(store.Find(*record, KeyRole::kStatusCode)));
          });
+}
+
+bool GaveUp(const CallTree& tree, std::uint32_t node) {
+  const SpanStore& store = tree.store();
+  // 4 is gRPC's code for an exceeded deadline.
+  return tree[node].span->kind == Span::Kind::kClient && tree[node].failed &&
+         IsOneOf(AsNumber(store.text(store.Find(*tree[node].span, KeyRole::kStatusCode))),
+                 {"", "0", "4"});
 }
 
 std::string FailureDefinition::Describe() const {

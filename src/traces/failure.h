@@ -47,6 +47,9 @@ std::optional<std::chrono::nanoseconds> JudgedDuration(const CallTree& tree,
 // leave the status of such a span unset.
 bool Errs(const CallTree& tree, std::uint32_t node);
 
+// Whether it is a call that failed without an answer.
+bool GaveUp(const CallTree& tree, std::uint32_t node);
+
 // Whether a status code is the given one, or in a class such as "5xx".
 bool IsStatus(std::string_view code, std::string_view wanted);
 

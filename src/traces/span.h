@@ -65,6 +65,12 @@ struct Span {
 
 // Letter case does not matter. Zeros alone are no id.
 SpanId ToSpanId(std::string_view written);
+// The 64 bits of a trace id that some services shorten it to, as 16 digits; empty if it is neither
+// 16 nor 32 digits long.
+inline std::string_view LowHalf(std::string_view trace_id) {
+  return trace_id.size() == 16 || trace_id.size() == 32 ? trace_id.substr(trace_id.size() - 16)
+                                                        : "";
+}
 // From a name such as "client" or SPAN_KIND_CLIENT, or from OTLP's number.
 Span::Kind ToSpanKind(std::string_view written);
 Span::Parent ParentInFlags(std::uint64_t flags);

@@ -39,6 +39,14 @@ std::string_view Unpadded(std::string_view id) {
   return id.size() == 32 && id.starts_with("0000000000000000") ? id.substr(16) : id;
 }
 
+// Others trim the zeros before the first digit. Shorter ids are made up, and stay as they are.
+void RestoreZeros(std::string& id) {
+  constexpr std::size_t kMostTrimmed = 4;
+  const std::size_t missing = (id.size() <= 16 ? 16 : 32) - id.size();
+  if (missing > 0 && missing <= kMostTrimmed && std::ranges::all_of(id, absl::ascii_isxdigit))
+    id.insert(0, missing, '0');
+}
+
 }  // namespace
 
 TextId SpanStore::Intern(std::string_view text) {
@@ -59,6 +67,9 @@ KeyId SpanStore::InternKey(std::string_view key) {
   const KeyId id = keys_.Add(key);
   if (id < notes_.size()) return id;
   notes_.push_back({.current = id, .role = RoleOf(key), .secrecy = SecrecyByValue(key)});
+  has_flags_ |= notes_.back().role == KeyRole::kFlagName;
+  // A flag's name is no key to anything.
+  if (notes_.back().role == KeyRole::kFlagName) notes_.back().secrecy = Secrecy::kNone;
   const KeyId current = InternKey(CurrentName(key));
   notes_[id].current = current;
   return id;
@@ -103,6 +114,38 @@ void SpanStore::AddNew(std::string_view key, std::string_view value) {
   if (!MayHoldJsonFields(value) || !ForEachJsonField(key, value, add_field)) AddPlain(id, value);
 }
 
+void SpanStore::FoldFlag() {
+  if (!has_flags_) return;
+  const Span pending{.attributes = pending_};
+  const TextId name = Find(pending, KeyRole::kFlagName);
+  if (name == 0) return;
+  const TextId variant = Find(pending, KeyRole::kFlagVariant);
+  const TextId value = variant != 0 ? variant : Find(pending, KeyRole::kFlagValue);
+  std::erase_if(pending_, [&](Attribute it) { return role(it.key) >= KeyRole::kFlagName; });
+  // A colon would end the name of the service.
+  const KeyId key = InternKey(std::string(kFlagPrefix) + ReplaceAll(text(name), ":", "_"));
+  if (value != 0 && role(key) == KeyRole::kOther) AddPlain(key, std::string(text(value)));
+}
+
+std::uint32_t SpanStore::NumberOfTrace(std::string_view id) {
+  const std::string_view half = LowHalf(id);
+  if (half.empty()) return trace_ids_.Add(id);
+  const bool is_short = half.size() == id.size();
+  const bool is_first_of_length = !std::exchange(has_length_.at(is_short ? 0 : 1), true);
+  if (!has_length_[0] || !has_length_[1]) return trace_ids_.Add(id);
+  for (std::uint32_t trace = 0; is_first_of_length && trace < trace_count(); ++trace)
+    by_low_half_.try_emplace(std::string(LowHalf(trace_ids_[trace])), trace);
+  const auto [known, is_new] = by_low_half_.try_emplace(std::string(half));
+  if (is_new) known->second = trace_ids_.Add(id);
+  if (!is_short && trace_id(known->second) == half) whole_ids_[known->second] = id;
+  return is_short || trace_id(known->second) == id ? known->second : trace_ids_.Add(id);
+}
+
+const std::string& SpanStore::trace_id(std::uint32_t trace) const {
+  const auto whole = whole_ids_.find(trace);
+  return whole != whole_ids_.end() ? whole->second : trace_ids_[trace];
+}
+
 std::uint32_t SpanStore::AddResource() {
   const auto [known, is_new] = resource_numbers_.try_emplace(pending_, resources_.size());
   if (is_new) {
@@ -126,6 +169,8 @@ bool SpanStore::Add(std::string_view trace_id, Span span) {
     ++refused_count_;
     return false;
   }
+  FoldFlag();
+  RestoreZeros(lowered_id_);
   if (attribute_blocks_.empty() ||
       attribute_blocks_.back().size() + pending_.size() > attribute_blocks_.back().capacity())
     attribute_blocks_.emplace_back().reserve(std::max(kBlockAttributes, pending_.size()));
@@ -134,7 +179,7 @@ bool SpanStore::Add(std::string_view trace_id, Span span) {
   span.attributes = std::span(block).last(pending_.size());
   pending_.clear();
 
-  const std::uint32_t trace = trace_ids_.Add(lowered_id_);
+  const std::uint32_t trace = NumberOfTrace(lowered_id_);
   latest_span_.resize(trace_ids_.size());
   if (span.parent_id == span.id && !span.shares_id) span.parent_id = 0;
   span.start = std::max(span.start, Time());
@@ -168,7 +213,12 @@ TextId SpanStore::Find(const Span& span, KeyRole role) const {
 }
 
 std::optional<std::uint32_t> SpanStore::FindTrace(std::string_view id) const {
-  return trace_ids_.Find(Lower(Unpadded(id)));
+  std::string spelled = Lower(Unpadded(id));
+  RestoreZeros(spelled);
+  if (const std::optional<std::uint32_t> trace = trace_ids_.Find(spelled)) return trace;
+  const auto known = by_low_half_.find(std::string(LowHalf(spelled)));
+  return known != by_low_half_.end() && !known->first.empty() ? std::optional(known->second)
+                                                              : std::nullopt;
 }
 
 void SpanStore::ListSpans(std::uint32_t trace, std::vector<const Span*>& spans) const {

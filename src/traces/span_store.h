@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
 #include "base/secrets/patterns.h"
 #include "base/string_pool.h"
 #include "learn/hidden_values.h"
@@ -33,6 +34,9 @@ class SpanStore {
   // Adds an attribute to the next resource or span, under its name in current semantic conventions.
   // A value that is a JSON object gives an attribute for each field.
   void AddAttribute(std::string_view key, std::string_view value);
+  // Turns the attributes of a flag's evaluation, if some were just added, into one that is named
+  // after the flag. Call it after each event; Add() does so for the span's own.
+  void FoldFlag();
   void DropAttributes() { pending_.clear(); }
   // Returns the number by which spans refer to it.
   std::uint32_t AddResource();
@@ -49,7 +53,7 @@ class SpanStore {
   std::size_t span_count() const { return spans_.size(); }
   std::size_t refused_count() const { return refused_count_; }
   std::uint32_t trace_count() const { return trace_ids_.size(); }
-  const std::string& trace_id(std::uint32_t trace) const { return trace_ids_[trace]; }
+  const std::string& trace_id(std::uint32_t trace) const;
   std::optional<std::uint32_t> FindTrace(std::string_view id) const;
   // Latest arrival first, with any duplicates.
   void ListSpans(std::uint32_t trace, std::vector<const Span*>& spans) const;
@@ -72,6 +76,7 @@ class SpanStore {
   static constexpr int kRememberedBits = 12;
 
   void AddNew(std::string_view key, std::string_view value);
+  std::uint32_t NumberOfTrace(std::string_view id);
   KeyId InternKey(std::string_view key);
   void AddPlain(KeyId key, std::string_view value);
 
@@ -88,6 +93,12 @@ class SpanStore {
   std::size_t refused_count_ = 0;
   StringPool trace_ids_;
   std::string lowered_id_;
+  // Some services keep only the low half of a trace id. Both of these stay empty until ids of both
+  // lengths have come.
+  std::array<bool, 2> has_length_{};
+  absl::flat_hash_map<std::string, std::uint32_t> by_low_half_;
+  absl::flat_hash_map<std::uint32_t, std::string> whole_ids_;  // Of those that first came short.
+  bool has_flags_ = false;
   std::deque<Span> spans_;
   std::deque<std::uint32_t> earlier_span_;  // Of the same trace, counting from 1.
   std::vector<std::uint32_t> latest_span_;  // Of each trace, likewise.

@@ -46,16 +46,19 @@ struct SpanColumns {
     if (trace == nullptr) return;
     id = take({"spanid", "tracespanid", "contextspanid", "span", "id"});
     parent = take({"parentspanid", "parentid", "traceparentid", "parentspan", "parent"});
-    service = take({"servicename", "service", "resourceservicename",
-                    "resourceattributesservicename", "processservicename"});
+    service =
+        take({"servicename", "service", "resourceservicename", "resourceattributesservicename",
+              "processservicename", "svc", "app", "appname", "application", "component"});
     version = take({"serviceversion", "resourceserviceversion", "resourceattributesserviceversion",
                     "version"});
     name = take({"spanname", "operationname", "operation", "name"});
     kind = take({"spankind", "kind"});
     start = take({"starttimeunixnano", "starttime", "start", "timestamp", "time", "startedat"});
     end = take({"endtimeunixnano", "endtime", "end", "endedat"});
-    duration =
-        take({"durationms", "durationus", "durationns", "durationnano", "durations", "duration"});
+    duration = take({"durationms", "durationus", "durationns", "durationnano", "durations",
+                     "duration", "durationnanos", "durationmicros", "durationmillis",
+                     "durationseconds", "latencyms", "latency", "elapsedms", "elapsed", "tookms",
+                     "took", "responsetimems", "responsetime"});
     status = take({"otelstatuscode", "spanstatus", "statuscode", "status", "result", "outcome"});
     if (status == nullptr) status = taken.emplace_back(FindStatus(table));
     error = take({"error", "iserror", "haserror", "failed"});
@@ -104,6 +107,8 @@ class SpanConverter {
       std::string key = column.name();
       RE2::Replace(&key, wrapper, "");
       if (RoleOf(CurrentName(Lower(key))) != KeyRole::kOther) key = Lower(key);
+      if (IsOneOf(Join(Words(key), ""), {"pod", "podname", "kubernetespodname"}))
+        key = "k8s.pod.name";
       const bool is_resource =
           DescribesResource(key) || Lower(column.name()).starts_with("resource");
       (is_resource ? resource_attributes_ : span_attributes_).emplace_back(key, &column);

@@ -90,6 +90,13 @@ std::optional<std::vector<Time>> ReadTimes(const Column& column) {
   return best;
 }
 
+std::optional<Time> ReadTime(std::string_view text) {
+  Column given;
+  given.Encode(Trim(text));
+  const std::optional<std::vector<Time>> times = ReadTimes(given);
+  return times ? std::optional(times->back()) : std::nullopt;
+}
+
 std::string_view UnitOf(const Column& durations) {
   const std::string& name = durations.name();
   if (HasWord(name, {"ns", "nano", "nanos", "nanoseconds"})) return "ns";

@@ -24,6 +24,9 @@ struct TraceData {
   SpanStore spans;
   Table table;
   std::vector<File> files;
+  std::string log_format;  // As nginx takes it. If it is given, files of text are read by it.
+  // Why these are not all the traces that were asked for, if that is known.
+  std::vector<std::string> gaps;
   // The column that the format itself gives as the outcome, if it does.
   std::string outcome_column;
   std::size_t span_count = 0;  // Records as written; 0 for tables.

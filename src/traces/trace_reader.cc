@@ -12,12 +12,22 @@ namespace tracelore {
 namespace {
 
 // The first that recognises a file reads it.
-constexpr std::array kTextFormats = {&kOtlpJson,   &kJaegerJson, &kZipkinJson,
-                                     &kJsonEvents, &kArff,       &kCsv};
+constexpr std::array kTextFormats = {&kOtlpJson, &kJaegerJson, &kZipkinJson, &kJsonEvents,
+                                     &kArff,     &kAccessLog,  &kCsv};
 
 // Null if no format recognises the input.
 StatusOr<const TraceFormat*> Recognise(Input& input) {
   ASSIGN_OR_RETURN(const std::string_view bytes, input.Peek(kSniffBytes));
+  if (bytes.starts_with("PAR1")) {
+    // For SQL, and then for the shell.
+    const std::string query =
+        fmt::format("FROM read_parquet('{}')", ReplaceAll(input.name(), "'", "''"));
+    const bool is_plain = query.find_first_of("\"$`\\!") == std::string::npos;
+    return BadInput(
+        input.name(), "this is a Parquet file",
+        fmt::format("pipe it in: duckdb -json -c {} | tracelore localize -",
+                    is_plain ? "\"" + query + "\"" : "'" + ReplaceAll(query, "'", "'\\''") + "'"));
+  }
   if (kOtlpProtobuf.recognises(bytes)) return &kOtlpProtobuf;
   ASSIGN_OR_RETURN(const std::string_view start, input.PeekText(kSniffBytes));
   for (const TraceFormat* format : kTextFormats) {
@@ -42,13 +52,17 @@ StatusOr<TraceContent> SniffTraces(Input& input) {
 }
 
 Status TraceReader::Read(Input& input) {
-  ASSIGN_OR_RETURN(const TraceFormat* format, Recognise(input));
+  input.AcceptCut();
+  ASSIGN_OR_RETURN(const TraceFormat* format,
+                   data_.log_format.empty() ? Recognise(input) : &kAccessLog);
   if (format == nullptr) return UnknownFormat(input);
   const std::size_t rows = data_.table.row_count();
   const std::size_t spans = data_.spans.span_count();
   data_.files.push_back({input.name(), std::string(format->name),
                          rows == 0 ? 0 : data_.table.info(static_cast<RowId>(rows - 1)).line});
   RETURN_IF_ERROR(format->read(input, data_));
+  if (input.is_cut_off())
+    data_.gaps.push_back(input.name() + " is cut off, and only its start was read");
   if (data_.table.row_count() == rows && data_.spans.span_count() == spans) {
     data_.skipped.Add("a file without traces", input.name());
     first_without_traces_.Update(BadInput(input.name(),

@@ -14,7 +14,10 @@ StatusOr<TraceContent> SniffTraces(Input& input);
 class TraceReader {
  public:
   // `real` learns what the spans held where they show a hidden text. It may be null.
-  explicit TraceReader(RealValues* real = nullptr) { data_.spans.NoteRealValuesIn(real); }
+  explicit TraceReader(RealValues* real = nullptr, std::string log_format = "") {
+    data_.spans.NoteRealValuesIn(real);
+    data_.log_format = std::move(log_format);
+  }
 
   Status Read(Input& input);
   Skipped& skipped() { return data_.skipped; }

@@ -60,7 +60,8 @@ RequestSite RequestSite::Of(std::string_view attribute) {
   constexpr std::string_view kHeaderPrefix = "http.request.header.";
   const std::string key(attribute.substr(attribute.find(':') + 1));
   if (IsOneOf(key, {"http.request.method", "http.method", "method"})) return {Kind::kMethod};
-  if (IsOneOf(key, {"url.path", "path"})) return {Kind::kPath};
+  if (IsOneOf(key, {"url.path", "path", "url.path.template", "path.template"}))
+    return {Kind::kPath};
   if (key.starts_with(kHeaderPrefix) && IsPlainName(key))
     return {Kind::kHeader, ReplaceAll(key.substr(kHeaderPrefix.size()), "_", "-")};
   return {Kind::kAnyField, key.substr(key.rfind('.') + 1)};

@@ -26,6 +26,7 @@ class Keeper {
                                                 Board& board, Warn warn, Time now);
 
   Watcher& watcher() { return *watcher_; }
+  const WatchOptions& options() const { return watcher_->options(); }
 
   // Thread-safe.
   Arrival Pack(const TraceData& data) const;

@@ -46,7 +46,7 @@ void PumpStandardInput(LiveRun& run, Board& board, const Warn& warn, const std::
     ++board.rejected_records;
     warn(std::string(status.message()));
   };
-  LineStream lines("standard input", leave_out);
+  LineStream lines("standard input", run.keeper().options().localize.log_format, leave_out);
   for (bool is_end = false; !is_end && !stop.stop_requested();) {
     const std::optional<std::string> bytes = ReadAvailable();
     if (bytes == "") continue;

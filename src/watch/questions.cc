@@ -14,7 +14,9 @@
 #include "localize/known_rules.h"
 #include "localize/methods.h"
 #include "localize/prepare/attribute_names.h"
+#include "report/canary_report.h"
 #include "report/diagnosis_report.h"
+#include "report/finding_json.h"
 #include "report/picture/picture.h"
 #include "report/rules_file.h"
 #include "report/watch_report.h"
@@ -144,6 +146,7 @@ StatusOr<Tree> Picture(const Question& question) {
   Tree report = StateJson(question.state);
   const PreparedTraces traces = PreparedFor(conditions, std::move(judged), question);
   AddPictures(lists, traces, report);
+  report.Add("differences", DifferencesJson(RankDifferences(traces)));
   std::vector<Finding> slowdowns;
   for (const TrackedRule& tracked : question.state.slowdowns) {
     if (tracked.is_live()) slowdowns.push_back(tracked.finding);
@@ -198,6 +201,7 @@ StatusOr<Tree> Relearn(const Question& question) {
   for (const Tree& name : ignored.items()) names.push_back(name.text());
   RETURN_IF_ERROR(CheckPatterns(names, "ignore", judged.table));
   LocalizeOptions options = question.options;
+  options.shows_differences = true;
   std::ranges::copy(names, std::back_inserter(options.ignore));
   PreparedTraces traces = PrepareJudged(std::move(judged), options, question.kept.context);
   traces.source.outlines = question.kept.outlines;
@@ -209,6 +213,20 @@ StatusOr<Tree> Relearn(const Question& question) {
   return report;
 }
 
+StatusOr<Tree> Canary(const Question& question) {
+  ASSIGN_OR_RETURN(const CanaryQuestion asked, ReadQuestion(question.body));
+  // The latest traces are all there, whereas earlier successes are thinned.
+  const bool has_period = FindHeader(ParseForm(question.request.query()), "since").has_value();
+  ASSIGN_OR_RETURN(Judged judged, has_period ? Recent(question) : question.kept.latest.Unpack());
+  if (judged.table.row_count() == 0) return NoTracesYet();
+  LocalizeOptions options = question.options;
+  KeepArms(asked, options);
+  PreparedTraces traces = PrepareJudged(std::move(judged), options, question.kept.context);
+  if (!question.state.unjudged.empty()) traces.source.gaps.push_back(question.state.unjudged);
+  ASSIGN_OR_RETURN(const CanaryVerdict verdict, JudgeCanary(asked, traces));
+  return CanaryJson(verdict, traces);
+}
+
 struct QuestionRoute {
   std::string_view path;
   std::string_view method;
@@ -216,6 +234,7 @@ struct QuestionRoute {
 };
 constexpr std::array kQuestionRoutes = {QuestionRoute{"/api/attributes", "GET", SeenAttributes},
                                         QuestionRoute{"/api/picture", "GET", Picture},
+                                        QuestionRoute{"/api/canary", "POST", Canary},
                                         QuestionRoute{"/api/try", "POST", TryCombination},
                                         QuestionRoute{"/api/relearn", "POST", Relearn}};
 

@@ -3,6 +3,7 @@
 #include <ostream>
 #include <string>
 
+#include "localize/canary/canary.h"
 #include "localize/live/tracker.h"
 #include "localize/options.h"
 #include "report/style.h"
@@ -41,6 +42,16 @@ struct LocalizeCommand {
   bool fail_on_slowdowns = false;
 };
 Status Run(LocalizeCommand& command, const Style& style, std::ostream& out);
+
+struct CanaryCommand {
+  Sources sources;  // Or the URL of a watch, as its only path.
+  std::string token;
+  LocalizeOptions options;
+  std::string settings;
+  CanaryQuestion question;
+  int exit_status = 0;
+};
+Status Run(CanaryCommand& command, const Style& style, std::ostream& out);
 
 struct DigestCommand {
   Sources sources;

@@ -16,8 +16,10 @@ Status Run(DigestCommand& command, const Style& /*style*/, std::ostream& out) {
   RETURN_IF_ERROR(formats::kDigest.CheckBeforeReplacing(command.path, "-o"));
   TraceDigest digest(command.caps);
   Digester digester(command.options, digest);
-  RETURN_IF_ERROR(
-      command.sources.ReadInto(digest, [&](Input& input) { return digester.Read(input); }));
+  ASSIGN_OR_RETURN(const std::string gap,
+                   command.sources.ReadInto(digest, command.options,
+                                            [&](Input& input) { return digester.Read(input); }));
+  if (!gap.empty()) command.remark("warning: " + gap);
   ASSIGN_OR_RETURN(const std::vector<std::string> warnings, digester.Finish());
   for (const std::string& warning : warnings) command.remark("warning: " + warning);
   const std::string text = DigestText(digest);

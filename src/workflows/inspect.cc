@@ -7,7 +7,7 @@ namespace tracelore {
 
 Status Run(InspectCommand& command, const Style& style, std::ostream& out) {
   ASSIGN_OR_RETURN(Input* const first,
-                   command.sources.IsStore() ? nullptr : command.sources.First());
+                   command.sources.AreFiles() ? command.sources.First() : nullptr);
   if (first != nullptr && IsRecording(*first).value_or(false)) {
     ASSIGN_OR_RETURN(Recording recording, command.sources.ReadTraffic());
     EngineOptions learning;

@@ -44,7 +44,9 @@ Status GateOnSlowdowns(const Diagnosis& diagnosis) {
   if (!diagnosis.slowdowns.could_tell)
     return NoVerdict(kGate, "too few successful traces say how long they took",
                      "give spans with times, or a table with a duration column");
-  const std::string loss = diagnosis.traces.source.skipped.HeavyLoss();
+  const std::string loss = diagnosis.traces.source.gaps.empty()
+                               ? diagnosis.traces.source.skipped.HeavyLoss()
+                               : diagnosis.traces.source.gaps.front();
   return loss.empty() ? OkStatus()
                       : NoVerdict(kGate, loss, "the report says where; mend the input");
 }
@@ -57,7 +59,10 @@ Status Run(LocalizeCommand& command, const Style& style, std::ostream& out) {
     return BadInput("--fail-on-slowdowns",
                     "none is looked for with --failures-only or --slower-than",
                     "leave that out, or use --fail-on-findings");
-  if (style.format == Style::Format::kHtml) command.options.outlined = kOutlinedInFiles;
+  if (style.format == Style::Format::kHtml) {
+    command.options.outlined = kOutlinedInFiles;
+    command.options.shows_differences = true;
+  }
   ASSIGN_OR_RETURN(PreparedTraces traces,
                    command.sources.ReadTraces(command.options, command.settings));
   ASSIGN_OR_RETURN(const Diagnosis diagnosis, Diagnose(std::move(traces), command.options));

@@ -12,7 +12,7 @@ constexpr std::size_t kLongBytes = 8 << 20;
 constexpr std::size_t kPartBytes = 1 << 20;
 
 bool IsOrderedTable(std::string_view start, const LocalizeOptions& options) {
-  TraceData data = LineStream("").Feed(start).value_or(TraceData());
+  TraceData data = LineStream("", options.log_format).Feed(start).value_or(TraceData());
   ConvertSpanRows(data);
   if (data.spans.span_count() > 0 || data.table.row_count() < 2 ||
       100 * data.skipped.total() > data.table.row_count())
@@ -35,9 +35,10 @@ void Tell(const Skipped& skipped, const Remark& remark) {
   }
 }
 
-Status Stream(Input& input, const Remark& remark,
+Status Stream(Input& input, const std::string& log_format, const Remark& remark,
               const std::function<Status(const TraceData&)>& play) {
-  LineStream lines(input.name());
+  input.AcceptCut();
+  LineStream lines(input.name(), log_format);
   std::size_t skipped = 0;
   for (bool is_end = false; !is_end;) {
     ASSIGN_OR_RETURN(const std::string_view bytes, input.ReadLines(kPartBytes));
@@ -46,6 +47,7 @@ Status Stream(Input& input, const Remark& remark,
     skipped += part.skipped.total();
     RETURN_IF_ERROR(play(part));
   }
+  if (input.is_cut_off()) remark("warning: " + input.name() + " is cut off");
   if (skipped > 0) remark("skipped " + Counted(static_cast<double>(skipped), "line"));
   return OkStatus();
 }
@@ -54,15 +56,16 @@ Status Stream(Input& input, const Remark& remark,
 
 Status ReadInParts(Sources& sources, const LocalizeOptions& options, const Remark& remark,
                    const std::function<Status(const TraceData&)>& play) {
-  if (!sources.IsStore()) {
+  if (sources.AreFiles()) {
     ASSIGN_OR_RETURN(Input* const first, sources.First());
     ASSIGN_OR_RETURN(const std::string_view start, first->Peek(kLongBytes));
     if (sources.paths.size() == 1 && start.size() >= kLongBytes &&
         !HasWord(start.substr(0, 4096), {"relation"}) &&
         IsOrderedTable(start.substr(0, kPartBytes), options))
-      return Stream(*first, remark, play);
+      return Stream(*first, options.log_format, remark, play);
   }
-  ASSIGN_OR_RETURN(const TraceData data, sources.ReadTraceData({}));
+  ASSIGN_OR_RETURN(const TraceData data, sources.ReadTraceData(options));
+  for (const std::string& gap : data.gaps) remark("warning: " + gap);
   Tell(data.skipped, remark);
   return play(data);
 }

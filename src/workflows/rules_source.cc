@@ -15,22 +15,6 @@
 namespace tracelore {
 namespace {
 
-StatusOr<Tree> AskWatch(const RulesSource& source, const std::string& route) {
-  const Url url = SplitUrl(source.place);
-  std::string mount = url.target.substr(0, url.target.find("/api/rules"));
-  if (mount.ends_with('/')) mount.pop_back();
-  Request request{"GET", mount + route};
-  if (!source.token.empty()) request.headers.push_back({"Authorization", "Bearer " + source.token});
-  ASSIGN_OR_RETURN(HttpClient client, HttpClient::Create({.trusted = source.trusted}));
-  ASSIGN_OR_RETURN(const Response response, client.Send(OriginOf(url), request));
-  std::optional<Tree> json = ParseJson(response.body);
-  if (response.status == 200 && json && json->is_object()) return *std::move(json);
-  return BadInput(OriginOf(url) + request.target,
-                  fmt::format("the answer has status {}, and no rules", response.status),
-                  response.status == 401 ? "give the watch's token in TRACELORE_TOKEN"
-                                         : "give the URL of a running `tracelore watch`");
-}
-
 StatusOr<KnownRules> ReadFrom(Tree document, std::string_view name, bool failures_only) {
   if (failures_only && document.is_object()) {
     for (const char* key : {"slowdowns", "ended_slowdowns"}) document.Erase(key);
@@ -40,10 +24,31 @@ StatusOr<KnownRules> ReadFrom(Tree document, std::string_view name, bool failure
 
 }  // namespace
 
+StatusOr<Tree> RulesSource::AskWatch(const std::string& route, const Tree& question) const {
+  const Url url = SplitUrl(place);
+  std::string mount = url.target.substr(0, url.target.find("/api/rules"));
+  if (mount.ends_with('/')) mount.pop_back();
+  Request request{"GET", mount + route};
+  if (!question.absent())
+    request = {"POST", request.target, {{"Content-Type", "application/json"}}, ToJson(question)};
+  if (!token.empty()) request.headers.push_back({"Authorization", "Bearer " + token});
+  ASSIGN_OR_RETURN(HttpClient client, HttpClient::Create({.trusted = trusted}));
+  ASSIGN_OR_RETURN(const Response response, client.Send(OriginOf(url), request));
+  std::optional<Tree> json = ParseJson(response.body);
+  if (response.status == 200 && json && json->is_object()) return *std::move(json);
+  if (!question.absent() && (response.status == 400 || response.status == 409) && json &&
+      (*json)["error"].is_string())
+    return absl::InvalidArgumentError((*json)["error"].text());
+  return BadInput(OriginOf(url) + request.target,
+                  fmt::format("the answer has status {}, and no rules", response.status),
+                  response.status == 401 ? "give the watch's token in TRACELORE_TOKEN"
+                                         : "give the URL of a running `tracelore watch`");
+}
+
 StatusOr<KnownRules> RulesSource::Read() const {
-  if (place.starts_with("http://") || place.starts_with("https://")) {
-    ASSIGN_OR_RETURN(Tree document, AskWatch(*this, "/api/rules"));
-    ASSIGN_OR_RETURN(const Tree seen, AskWatch(*this, "/api/attributes"));
+  if (is_watch()) {
+    ASSIGN_OR_RETURN(Tree document, AskWatch("/api/rules"));
+    ASSIGN_OR_RETURN(const Tree seen, AskWatch("/api/attributes"));
     for (const char* key : {"attributes", "never_worked", "fails_widely"})
       document.Set(key, seen[key]);
     return ReadFrom(std::move(document), OriginOf(SplitUrl(place)), failures_only);

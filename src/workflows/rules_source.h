@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/tree.h"
 #include "localize/known_rules.h"
 #include "traffic/request_site.h"
 
@@ -16,7 +17,10 @@ struct RulesSource {
   std::string trusted;  // A PEM file of authorities.
   bool failures_only = false;
 
+  bool is_watch() const { return place.starts_with("http://") || place.starts_with("https://"); }
   StatusOr<KnownRules> Read() const;
+  // With a question, it is posted.
+  StatusOr<Tree> AskWatch(const std::string& route, const Tree& question = {}) const;
 };
 
 // Splits ATTRIBUTE=REST, and resolves the attribute. `form` says how to write it.

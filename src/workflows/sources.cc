@@ -136,10 +136,25 @@ StatusOr<Input> Sources::Take(std::size_t index) {
 
 bool Sources::IsStore() const { return paths.size() == 1 && TraceStore::IsStore(paths.front()); }
 
+StatusOr<TraceData> Sources::ReadFromServer(const LocalizeOptions& options) const {
+  TraceReader reader(options.real_values);
+  ASSIGN_OR_RETURN(const Harvest harvest,
+                   server.Read(options, [&](Input& input) { return reader.Read(input); }));
+  ASSIGN_OR_RETURN(TraceData data, reader.Finish());
+  data.files.resize(1);
+  if (!harvest.gap.empty()) data.gaps.push_back(harvest.gap);
+  if (server.since.empty())
+    data.notes.push_back(
+        fmt::format("These are the traces since {}; --since chooses another start.",
+                    FormatTimestamp(std::chrono::floor<std::chrono::seconds>(harvest.since))));
+  return data;
+}
+
 StatusOr<TraceData> Sources::ReadTraceData(const LocalizeOptions& options) {
+  if (server.api != nullptr) return ReadFromServer(options);
   if (IsStore()) return TraceStore::ReadTraces(paths.front());
   RETURN_IF_ERROR(ExpandFolders(false));
-  TraceReader reader(options.real_values);
+  TraceReader reader(options.real_values, options.log_format);
   CountPassedOver(reader.skipped());
   for (std::size_t i = 0; i < paths.size(); ++i) {
     ASSIGN_OR_RETURN(Input input, Take(i));
@@ -158,15 +173,19 @@ StatusOr<TraceData> Sources::ReadTraceData(const LocalizeOptions& options) {
 
 StatusOr<PreparedTraces> Sources::ReadTraces(LocalizeOptions options, const std::string& settings) {
   RETURN_IF_ERROR(ReadSettings(settings, options));
-  if (!IsStore()) {
+  if (server.api != nullptr) {
+    server.since = std::exchange(options.since, "");
+    server.until = std::exchange(options.until, "");
+  }
+  if (AreFiles()) {
     RETURN_IF_ERROR(ExpandFolders(false));
     ASSIGN_OR_RETURN(Input* const first, First());
     if (HoldsDigest(*first)) {
       TraceDigest digest({~std::size_t{0}, ~std::size_t{0}});
-      RETURN_IF_ERROR(ReadInto(digest, [](Input& input) {
-        return BadInput(input.name(), "these traces cannot be read beside digests",
-                        "merge them with `tracelore digest` first");
-      }));
+      RETURN_IF_ERROR(ReadInto(digest, options, [](Input& input) {
+                        return BadInput(input.name(), "these traces cannot be read beside digests",
+                                        "merge them with `tracelore digest` first");
+                      }).status());
       return PrepareDigest(digest, options, paths.front());
     }
   }
@@ -174,13 +193,18 @@ StatusOr<PreparedTraces> Sources::ReadTraces(LocalizeOptions options, const std:
   return Prepare(std::move(data), options);
 }
 
-Status Sources::ReadInto(TraceDigest& digest, const std::function<Status(Input&)>& read_traces) {
+StatusOr<std::string> Sources::ReadInto(TraceDigest& digest, const LocalizeOptions& options,
+                                        const std::function<Status(Input&)>& read_traces) {
+  if (server.api != nullptr) {
+    ASSIGN_OR_RETURN(const Harvest harvest, server.Read(options, read_traces));
+    return harvest.gap;
+  }
   RETURN_IF_ERROR(ExpandFolders(false));
   for (std::size_t i = 0; i < paths.size(); ++i) {
     ASSIGN_OR_RETURN(Input input, Take(i));
     RETURN_IF_ERROR(HoldsDigest(input) ? MergeDigests(input, digest) : read_traces(input));
   }
-  return OkStatus();
+  return std::string();
 }
 
 StatusOr<Recording> Sources::ReadFiles() {

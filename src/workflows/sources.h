@@ -12,6 +12,7 @@
 #include "traffic/redaction/secret_sites.h"
 #include "virtualize/engine.h"
 #include "virtualize/model_file.h"
+#include "workflows/query_server.h"
 
 namespace tracelore {
 
@@ -25,9 +26,10 @@ Status CheckMostlyUsable(const Skipped& skipped, std::size_t exchanges, std::str
 // The files that a command reads, one at a time.
 class Sources {
  public:
-  std::vector<std::string> paths;  // At least one file or folder; "-" is standard input.
+  std::vector<std::string> paths;  // Files or folders; "-" is standard input.
   std::string encoding;            // Empty for UTF-8.
   std::string settings;            // For learning a model; see ReadSettings().
+  QueryServer server;              // In place of the paths.
   SecretRules secrets;
   std::vector<std::string> only_hosts;  // Of recordings; if there are none, all.
 
@@ -36,10 +38,12 @@ class Sources {
 
   // Whether they are the store of a watch.
   bool IsStore() const;
+  bool AreFiles() const { return server.api == nullptr && !IsStore(); }
   StatusOr<TraceData> ReadTraceData(const LocalizeOptions& options);
   StatusOr<PreparedTraces> ReadTraces(LocalizeOptions options, const std::string& settings);
-  // Merges those that are digests, and hands over the others.
-  Status ReadInto(TraceDigest& digest, const std::function<Status(Input&)>& read_traces);
+  // Merges those that are digests, and hands over the others. Gives the gap, as in Harvest.
+  StatusOr<std::string> ReadInto(TraceDigest& digest, const LocalizeOptions& options,
+                                 const std::function<Status(Input&)>& read_traces);
   // Nothing if the files are recordings.
   StatusOr<std::optional<ModelFile>> ReadModel();
   // Its secrets are replaced.
@@ -54,6 +58,7 @@ class Sources {
   // Replaces each folder by those of its files that are of its main kind.
   Status ExpandFolders(std::optional<bool> wants_traffic);
   void CountPassedOver(Skipped& skipped) const;
+  StatusOr<TraceData> ReadFromServer(const LocalizeOptions& options) const;
   StatusOr<Recording> ReadFiles();
   StatusOr<Input> Take(std::size_t index);
 

@@ -97,7 +97,7 @@ Status RunLive(WatchCommand& command, Keeper& keeper, Board& board, Printer& pri
 
 Status Run(WatchCommand& command, const Style& style, std::ostream& out) {
   WatchOptions& options = command.options;
-  const bool is_live = command.replay.paths.empty();
+  const bool is_live = command.replay.paths.empty() && command.replay.server.api == nullptr;
   RETURN_IF_ERROR(ReadSettings(command.settings, options.localize));
   RETURN_IF_ERROR(CheckForStreams(options.localize));
   if (is_live && command.hosting.Access().is_exposed && command.hosting.token.empty())

@@ -4,6 +4,7 @@ import { html } from "../common/preact.js";
 import { Empty, Views, Warning, useHash } from "../common/widgets.js";
 import { SetAside, Suspects } from "./asides.js";
 import { Headline } from "./conditions.js";
+import { Differences } from "./differences.js";
 import { RuleCard } from "./rule.js";
 import { SlowdownCard, SlowdownTitle } from "./slowdown.js";
 import { Timeline } from "./timeline.js";
@@ -16,7 +17,7 @@ function NoCause({ report }) {
   if (report.judged === 0)
     return html`<${Empty} title="Waiting for traces.">Start your services with <code>OTEL_EXPORTER_OTLP_ENDPOINT=${location.origin}</code>.<//>`;
   const advice = report.faults === 0 ? html`If some requests did fail, say which with <code>--failure any</code>, <code>--status</code> or <code>--label</code>.`
-    : `Look under ${report.ended.length > 0 ? "Resolved" : report.suspects.length > 0 ? "Suspects" : "Set aside"}, or give it more traces.`;
+    : `Look under ${report.ended.length > 0 ? "Resolved" : report.suspects.length > 0 ? "Suspects" : "Differences"}, or give it more traces.`;
   return html`<${Empty} title="No rule holds.">${report.faults > 0 && report.conclusion} ${advice}<//>`;
 }
 
@@ -53,6 +54,7 @@ export function Diagnosis({ report, traceUrl, live }) {
   const views = [
     ["causes", "Causes", causes, () => [timeline, causes > 0 ? [cards(holding), slowCards(slow, holding.length === 0)] : html`<${NoCause} report=${report} />`]],
     ["suspects", "Suspects", report.suspects.length + report.minor.length, () => html`<${Suspects} report=${report} />`],
+    ["differences", "Differences", undefined, () => html`<${Differences} differences=${report.differences} />`],
     ["resolved", "Resolved", ended.length + over.length, () => (ended.length + over.length > 0 ? [timeline, cards(ended), slowCards(over, ended.length === 0)]
       : html`<${Empty} title="No rule has ended.">A rule moves here once its requests work again, or no longer occur.<//>`)],
     ["aside", "Set aside", report.set_aside.length, () => html`<${SetAside} report=${report} onRelearn=${live?.onRelearn} />`],

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/text.h"
 #include "learn/search/extend.h"
 #include "learn/search/grow.h"
 #include "learn/search/headlines.h"
@@ -38,7 +39,10 @@ void AddAlternatives(const Index& index, const Cause& cause, std::size_t place,
   std::erase_if(offers, [&](const Offer& offer) {
     const bool is_by_presence =
         offer.test.ranks.empty() && offer.test.feature->column->role() == Column::Role::kStandIn;
-    return is_by_presence || offer.test.feature->column == replaced || offer.test.atoms() > 3 ||
+    // A restart gives another, so it tells nobody what to change.
+    const bool is_of_process = HasWord(offer.test.feature->column->name(), {"pid", "uuid"});
+    return is_by_presence || is_of_process || offer.test.feature->column == replaced ||
+           offer.test.atoms() > 3 ||
            std::abs(offer.tally.faults - cause.tally.faults) >
                (1 - kSameCover) * cause.tally.rows();
   });

@@ -20,13 +20,14 @@ namespace {
 constexpr std::size_t kDigestedBytes = 8 << 20;
 constexpr std::size_t kWaitingBytes = 256 << 20;
 
-// CSV, or JSON with a document on each line.
+// CSV, a log, or JSON with a document on each line.
 bool HasRecordOnEachLine(std::string_view start) {
   const std::string_view text = Trim(start);
   if (text.starts_with('{') || text.starts_with('['))
     return Contains(text, "\n") && ParseJson(text.substr(0, text.find('\n')));
   start = start.substr(0, kSniffBytes);
-  return !kOtlpProtobuf.recognises(start) && !kArff.recognises(start) && kCsv.recognises(start);
+  return !kOtlpProtobuf.recognises(start) && !kArff.recognises(start) &&
+         (kAccessLog.recognises(start) || kCsv.recognises(start));
 }
 
 }  // namespace
@@ -40,6 +41,14 @@ Digester::Digester(LocalizeOptions options, TraceDigest& digest)
 }
 
 Status Digester::Read(Input& input) {
+  input.AcceptCut();
+  RETURN_IF_ERROR(ReadByFormat(input));
+  if (input.is_cut_off())
+    warnings_.push_back(input.name() + " is cut off, and only its start was read");
+  return OkStatus();
+}
+
+Status Digester::ReadByFormat(Input& input) {
   name_ = input.name();
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kDigestedBytes));
   // A partition of a cluster may be empty.
@@ -49,14 +58,14 @@ Status Digester::Read(Input& input) {
   // The reader of files takes a lone object for a document of an unknown kind.
   if (start.size() < kDigestedBytes && start.starts_with('{') && !Contains(Trim(start), "\n"))
     return ReadLineByLine(input);
-  TraceReader reader;
+  TraceReader reader(nullptr, options_.log_format);
   RETURN_IF_ERROR(reader.Read(input));
   ASSIGN_OR_RETURN(TraceData data, reader.Finish());
   return AddPart(std::move(data));
 }
 
 Status Digester::ReadLineByLine(Input& input) {
-  LineStream lines(input.name());
+  LineStream lines(input.name(), options_.log_format);
   for (bool is_end = false; !is_end;) {
     ASSIGN_OR_RETURN(const std::string_view bytes, input.ReadLines(kDigestedBytes));
     is_end = bytes.empty();
@@ -134,6 +143,7 @@ StatusOr<std::vector<std::string>> Digester::Finish() {
   if (const std::string loss = losses_.HeavyLoss(); !loss.empty())
     return BadInput(name_, loss, "`tracelore inspect` shows where; mend or remove them");
   std::vector<std::string> warnings = digest_.Warnings();
+  warnings.insert(warnings.end(), warnings_.begin(), warnings_.end());
   if (skipped_ > 0)
     warnings.push_back(fmt::format("skipped {}, such as {}",
                                    Counted(static_cast<double>(skipped_), "record"),

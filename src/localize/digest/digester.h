@@ -20,6 +20,7 @@ class Digester {
   StatusOr<std::vector<std::string>> Finish();
 
  private:
+  Status ReadByFormat(Input& input);
   Status ReadLineByLine(Input& input);
   Status AddPart(TraceData data);
   Status CloseTraces(Time now);
@@ -38,6 +39,7 @@ class Digester {
   std::size_t skipped_ = 0;
   std::string first_skipped_;
   Skipped losses_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace tracelore

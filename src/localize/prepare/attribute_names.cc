@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "base/templates.h"
 #include "base/text.h"
+#include "traces/conventions.h"
 
 namespace tracelore {
 namespace {
@@ -38,7 +40,14 @@ std::string_view KeyOf(std::string_view attribute) {
   return attribute.substr(attribute.rfind(':') + 1);
 }
 
+bool NamesFlag(std::string_view attribute) {
+  static const RE2 flag(
+      R"((?i)^(app\.)?(feature[_.-]?flags?|flags?\.evaluation|flags?|features?|ff)\.)");
+  return RE2::PartialMatch(KeyOf(attribute), flag) && RoleOf(KeyOf(attribute)) == KeyRole::kOther;
+}
+
 bool NamesVersion(std::string_view attribute) {
+  if (NamesFlag(attribute)) return true;
   if (!ServiceOf(attribute).empty())
     return IsOneOf(KeyOf(attribute), {"service.version", "app.version", "version"});
   return HasWord(attribute, {"version", "ver", "release", "build"}) && !NamesPlumbing(attribute);
@@ -55,6 +64,29 @@ bool NamesTime(std::string_view attribute) {
 bool NamesEffect(std::string_view attribute) {
   return HasWord(KeyOf(attribute), {"error", "errors", "err", "exception", "duration", "elapsed",
                                     "latency", "resend", "retry", "retries"});
+}
+
+bool NamesAnswer(std::string_view attribute) {
+  static const RE2 answer(
+      "(^|_)(bytes_(sent|out|read|written)|sent_bytes|sc_bytes|(response|resp|res)_(body_)?(size|"
+      "bytes|length|content_length|flags|details)|"
+      "termination_(state|details)|upstream_(cache_)?status|upstream_(response_length|bytes_"
+      "received))$");
+  return ServiceOf(attribute).empty() && RE2::PartialMatch(Join(Words(attribute), "_"), answer);
+}
+
+bool NamesEphemeral(std::string_view attribute) {
+  static const RE2 ephemeral(
+      "(client|source|src|remote|network_peer|net_peer|peer)_port|thread_(id|name)|connection(_id|_"
+      "requests)?");
+  return RE2::FullMatch(Join(Words(KeyOf(attribute)), "_"), ephemeral);
+}
+
+bool NamesRequest(std::string_view attribute) {
+  return KeyOf(attribute) == "service.name" ||
+         HasWord(KeyOf(attribute),
+                 {"route", "path", "url", "uri", "endpoint", "method", "operation", "query",
+                  "template", "tenant", "customer", "user", "account", "job", "test", "type"});
 }
 
 bool NamesOutcome(std::string_view attribute) {
@@ -76,7 +108,8 @@ bool NamesSampling(std::string_view attribute) {
 }
 
 bool NamesSetting(std::string_view attribute) {
-  return HasWord(KeyOf(attribute),
+  return NamesFlag(attribute) ||
+         HasWord(KeyOf(attribute),
                  {"feature", "policy", "strategy", "format", "mode", "config", "enabled", "max"});
 }
 
@@ -84,7 +117,7 @@ bool NamesPlumbing(std::string_view attribute) {
   static const RE2 plumbing(
       R"(^(call\.)?((net|network|server|client|peer|host|process|thread|container|telemetry|otel)"
       R"(|os|k8s)\.|service\.instance|url\.(full|scheme)|http\.host)|body\.size$)");
-  return RE2::PartialMatch(KeyOf(attribute), plumbing);
+  return RE2::PartialMatch(KeyOf(attribute), plumbing) && !attribute.ends_with(kTemplateSuffix);
 }
 
 bool NamesReplica(std::string_view attribute) {

@@ -15,10 +15,18 @@ std::string_view ServiceOf(std::string_view attribute);
 std::string_view KeyOf(std::string_view attribute);
 
 bool NamesVersion(std::string_view attribute);
+// Feature flags are bindings too, so NamesVersion() includes them.
+bool NamesFlag(std::string_view attribute);
 bool NamesId(std::string_view attribute);
 bool NamesTime(std::string_view attribute);
 // Errors, durations and retries, which follow from a failure.
 bool NamesEffect(std::string_view attribute);
+// What a server notes of its answer: the size, the upstream's times, and how the connection ended.
+bool NamesAnswer(std::string_view attribute);
+// Ports of clients, threads and connections, which are others for each request.
+bool NamesEphemeral(std::string_view attribute);
+// Routes, operations and tenants: what was asked for, and by whom.
+bool NamesRequest(std::string_view attribute);
 // Statuses, results and responses: effects, unless they are a customer's or an order's.
 bool NamesOutcome(std::string_view attribute);
 // Those of them that a span returns, and that are not said to be someone's.

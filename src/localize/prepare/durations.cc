@@ -25,14 +25,19 @@ int DurationRank(const std::string& name) {
       "ms)(_[a-z]+)?");
   if (!NamesDuration(name) && !HasWord(name, {"responsetime", "runtime"})) return 0;
   if (RE2::FullMatch(Join(Words(name), "_"), whole)) return 2;
-  return HasWord(name, {"duration", "latency", "elapsed", "took"}) ? 1 : 0;
+  return HasWord(name, {"duration", "latency", "elapsed", "took"}) ||
+                 name == "upstream_response_time"
+             ? 1
+             : 0;
 }
 
 const Column* FindRoutes(const Table& table) {
-  for (const char* wanted : {"route", "endpoint", "operation", "path", "uri", "url"}) {
+  for (const char* wanted : {"route", "endpoint", "operation", "path", "uri", "url", "request"}) {
     for (const Column& column : table.columns()) {
       const std::vector<std::string> words = Words(column.name());
-      if (!words.empty() && words.back() == wanted) return &column;
+      if (words.empty() || words.back() != wanted) continue;
+      const Column* shapes = table.Find(column.name() + std::string(kTemplateSuffix));
+      return shapes != nullptr ? shapes : &column;
     }
   }
   return nullptr;
@@ -86,7 +91,7 @@ void TimeRows(const LocalizeOptions& options, PreparedTraces& traces) {
     if (routes == nullptr || (*routes)[row] < kFirstValue) return unnamed;
     std::optional<StepId>& step = by_code[(*routes)[row]];
     if (!step) {
-      step = steps.Add({.operation = WithoutIds(routes->text((*routes)[row]))});
+      step = steps.Add({.operation = routes->text((*routes)[row])});
       if (steps.by_id.size() > kMostRoutes) steps.by_id.erase(*std::exchange(step, unnamed));
     }
     return *step;

@@ -1,6 +1,7 @@
 #include "localize/prepare/prepared_traces.h"
 
 #include "localize/prepare/attribute_names.h"
+#include "localize/prepare/derived_columns.h"
 #include "localize/prepare/durations.h"
 #include "localize/prepare/json_columns.h"
 #include "localize/prepare/origins.h"
@@ -55,6 +56,8 @@ Status MakeRows(TraceData& data, const LocalizeOptions& options, CallHistory* hi
     ExpandJsonColumns(data.table);
     HideSecrets(data.table, options.real_values);
     AdoptTraceIds(data.table);
+    KeepLastUpstream(data.table);
+    AddTemplates(data.table);
     return OkStatus();
   }
   options.Announce("assembling the traces");
@@ -65,8 +68,10 @@ Status MakeRows(TraceData& data, const LocalizeOptions& options, CallHistory* hi
   const auto is_output = [&](const std::string& column) {
     return NamesOutput(column) && !MatchesAny(column, named);
   };
-  return ExtractFacts(
+  Status status = ExtractFacts(
       {options.failure, is_output, history, options.outlined, options.finds_slowdowns()}, data);
+  AddTemplates(data.table);
+  return status;
 }
 
 void DescribeLabelled(const LocalizeOptions& options, PreparedTraces& traces) {
@@ -94,6 +99,7 @@ double PreparedTraces::fault_count() const {
 
 std::string PreparedTraces::Unjudged() const {
   if (std::string loss = source.skipped.HeavyLoss(); !loss.empty()) return loss;
+  if (!source.gaps.empty()) return source.gaps.front();
   if (outcome.is_unsaid) return "no column says which traces fail";
   return table.row_count() == 0 ? "no trace has an outcome"
                                 : HiddenFailures(doubtful, fault_count());
@@ -114,6 +120,7 @@ StatusOr<PreparedTraces> Prepare(TraceData data, LocalizeOptions options) {
   prepared.table = std::exchange(data.table, {});
   prepared.source = std::move(data);
   prepared.notes = prepared.source.notes;
+  for (const std::string& gap : prepared.source.gaps) prepared.warnings.push_back(gap + ".");
   Table& table = prepared.table;
   RETURN_IF_ERROR(CheckPatterns(options.ignore, "--ignore", table));
   RETURN_IF_ERROR(CheckPatterns(options.keep, "--keep", table));

@@ -59,6 +59,8 @@ struct PreparedTraces {
   std::vector<Origin> origins;  // Most faults first.
   Column messages;              // Of errors. It has no cells if the input has no messages.
   Repeats repeats;
+  // Set aside, since they follow the outcome. Yet a large answer takes longer.
+  std::vector<Column> answer_sizes;
   // For optional attributes, the faults that lack them, but may only have stopped too early.
   std::map<std::string, RowSet> doubtful_absences;
   bool weights_are_counts = false;  // A row stands for alike requests, not for a sample.

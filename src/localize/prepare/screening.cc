@@ -6,6 +6,7 @@
 #include <array>
 #include <numeric>
 
+#include "base/templates.h"
 #include "base/text.h"
 #include "localize/prepare/attribute_names.h"
 #include "localize/prepare/values.h"
@@ -42,7 +43,10 @@ bool RestatesOutcome(const Profile& profile) {
 bool IsEffect(const Profile& profile) {
   const std::string& name = profile.column.name();
   if (NamesSetting(name)) return false;
-  if (NamesEffect(name)) return true;
+  if (NamesEffect(name) || NamesAnswer(name)) return true;
+  if (profile.column.is_numeric() && !profile.traces.source.from_spans() && NamesDuration(name) &&
+      HasWord(name, {"upstream", "request", "response", "connect", "queue", "processing", "rt"}))
+    return true;
   if (!NamesOutcome(name)) return false;
   // Of a span's output, faults hold only what earlier calls returned.
   if (profile.traces.source.from_spans() && NamesOutput(name))
@@ -162,6 +166,8 @@ bool OnlySomeReleasesRecord(const Profile& profile) {
   return false;
 }
 
+bool IsEphemeral(const Profile& profile) { return NamesEphemeral(profile.column.name()); }
+
 struct Screen {
   bool (*applies)(const Profile&);
   const char* reason;
@@ -176,15 +182,35 @@ constexpr std::array kScreens = {
     Screen{IsTime, "a time"},
     Screen{SummarisesRow, "a statistic of the counted requests"},
     Screen{DescribesSampling, "describes the sampling"},
+    Screen{IsEphemeral, "another for each connection or thread"},
     Screen{IsIdLike, "id-like"},
     Screen{FollowsFromVersion, "follows from the service's version"},
 };
+
+// A template that joins no values says nothing new. Beside one that does, the whole text seldom
+// says more.
+void WeighTemplates(const LocalizeOptions& options, Table& table) {
+  std::vector<std::string> idle;
+  for (std::size_t i = 0; i < table.columns().size(); ++i) {
+    Column& column = table.column(i);
+    const Column* shapes = table.Find(column.name() + std::string(kTemplateSuffix));
+    if (shapes == nullptr) continue;
+    if (shapes->code_count() >= column.code_count() || MatchesAny(column.name(), options.ignore)) {
+      idle.push_back(shapes->name());
+    } else if (column.role() == Column::Role::kInput &&
+               2 * shapes->code_count() < column.code_count()) {
+      column.set_role(Column::Role::kStandIn);
+    }
+  }
+  table.TakeColumns(idle);
+}
 
 }  // namespace
 
 void ScreenAttributes(const LocalizeOptions& options, PreparedTraces& traces) {
   const std::vector<std::string>& ignore = options.ignore;
   Table& table = traces.table;
+  WeighTemplates(options, table);
   for (std::size_t i = 0; i < table.columns().size(); ++i) {
     Column& column = table.column(i);
     if (MatchesAny(column.name(), ignore)) {
@@ -218,7 +244,11 @@ void ScreenAttributes(const LocalizeOptions& options, PreparedTraces& traces) {
   std::vector<std::string> names;
   names.reserve(traces.set_aside.size());
   for (const SetAside& aside : traces.set_aside) names.push_back(aside.attribute);
-  table.TakeColumns(names);
+  for (Column& column : table.TakeColumns(names)) {
+    if (column.is_numeric() && NamesAnswer(column.name()) && !HasWord(column.name(), {"status"}) &&
+        !MatchesAny(column.name(), ignore))
+      traces.answer_sizes.push_back(std::move(column));
+  }
   for (const std::string& name : traces.source.callee_addresses) {
     if (std::ranges::count(names, name) == 0 && table.Find(name) == nullptr) {
       traces.set_aside.push_back({name, "the address of a traced service"});

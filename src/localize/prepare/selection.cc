@@ -67,7 +67,8 @@ RowId NewestRow(const Table& table, Duration age) {
   return last;
 }
 
-// The first row at or after the time.
+}  // namespace
+
 StatusOr<std::size_t> RowAt(const std::string& text, std::string_view option,
                             PreparedTraces& traces) {
   const Table& table = traces.table;
@@ -76,8 +77,6 @@ StatusOr<std::size_t> RowAt(const std::string& text, std::string_view option,
                     "add a column named timestamp, or select with --where");
   }
   const std::vector<RowId> rows = table.AllRows();
-  Column given;
-  given.Encode(Trim(text));
   Time time;
   if (const auto age = ParseDuration(text)) {
     const RowId newest = NewestRow(table, *age);
@@ -88,8 +87,8 @@ StatusOr<std::size_t> RowAt(const std::string& text, std::string_view option,
           option, FormatTimestamp(table.time(newest)),
           Counted(rows.back() - newest, "trace") +
               (rows.back() - newest == 1 ? " comes" : " come")));
-  } else if (const auto times = ReadTimes(given)) {
-    time = times->back();
+  } else if (const std::optional<Time> given = ReadTime(text)) {
+    time = *given;
   } else {
     return BadInput(option, fmt::format("'{}' is not a time", text),
                     "write 2024-05-01T10:00:00Z, or 30m for that long before the newest trace");
@@ -97,8 +96,6 @@ StatusOr<std::size_t> RowAt(const std::string& text, std::string_view option,
   return std::ranges::lower_bound(rows, time, {}, [&](RowId row) { return table.time(row); }) -
          rows.begin();
 }
-
-}  // namespace
 
 StatusOr<RowSet> Passing(const std::string& test, const Table& table) {
   static const std::map<std::string, Op> comparisons = {

@@ -15,4 +15,8 @@ RowSet PassingAll(const std::vector<std::string>& tests, const Table& table);
 // The attribute that a test of `where` names.
 std::string TestedAttribute(const std::string& test);
 
+// The first row at or after a time, or an age before the newest trace. `option` gave the text.
+StatusOr<std::size_t> RowAt(const std::string& text, std::string_view option,
+                            PreparedTraces& traces);
+
 }  // namespace tracelore

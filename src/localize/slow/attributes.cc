@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/text.h"
 #include "learn/versions.h"
 #include "localize/prepare/attribute_names.h"
 
@@ -40,7 +39,8 @@ bool IsDeployment(const Column& column, bool is_of_span) {
   // Clients have versions too, and other clients ask for other things.
   const bool is_version =
       is_of_span ? column.role() == Column::Role::kVersion : HoldsVersions(column);
-  return NamesReplica(column.name()) || (is_version && !NamesClient(column.name()));
+  return NamesReplica(column.name()) || NamesFlag(column.name()) ||
+         (is_version && !NamesClient(column.name()));
 }
 
 // Whether its values follow one another in time, as the id of a process does. It would explain
@@ -49,11 +49,7 @@ bool OnlyTellsTime(const Attributes::Groups& groups) {
   // Of how often the value would change from one trace to the next, were they shuffled.
   constexpr double kFewChanges = 0.1;
   const Column& column = *groups.column;
-  if (KeyOf(column.name()) == "service.name" ||
-      HasWord(KeyOf(column.name()),
-              {"route", "path", "url", "uri", "endpoint", "method", "operation", "query", "tenant",
-               "customer", "user", "account", "job", "test", "type"}))
-    return false;
+  if (NamesRequest(column.name())) return false;
   std::vector<double> counts(groups.count);
   double changes = 0;
   std::uint8_t last = 0;
@@ -124,6 +120,9 @@ std::vector<const Attributes::Groups*> Attributes::InputsOf(const TimePlace& pla
     if (column->role() == Column::Role::kStandIn && !column->name().ends_with("size")) continue;
     if (const Groups& groups = Judged(*column).groups; groups.column != nullptr)
       inputs.push_back(&groups);
+  }
+  for (const Column& size : traces_.answer_sizes) {
+    if (!Judged(size).only_tells_time) inputs.push_back(&Judged(size).groups);
   }
   return inputs;
 }

@@ -29,32 +29,29 @@ struct Division {
 
 class RegressionTree {
  public:
-  RegressionTree(const std::vector<const Attributes::Groups*>& inputs, PlaceTimes& times)
-      : inputs_(inputs), times_(times) {
-    for (const Timed& timed : times.traces) logs_.push_back(std::log(timed.ratio));
-  }
+  RegressionTree(const Inputs& inputs, const std::vector<RowId>& rows,
+                 const std::vector<double>& values)
+      : inputs_(inputs), rows_(rows), values_(values) {}
 
-  void Grow(const Picked& node, int depth) {
+  void Grow(const Picked& members, int depth, std::vector<Picked>& leaves) const {
+    Picked node = members;
+    std::erase_if(node, [&](std::uint32_t i) { return std::isnan(values_[i]); });
     Total all;
     double squares = 0;
     for (const std::uint32_t i : node) {
-      all = {all.count + 1, all.sum + logs_[i]};
-      squares += logs_[i] * logs_[i];
+      all = {all.count + 1, all.sum + values_[i]};
+      squares += values_[i] * values_[i];
     }
     const double variance = std::max(squares / all.count - std::pow(all.sum / all.count, 2), 1e-6);
     Division best;
     for (std::size_t i = 0; i < inputs_.size() && depth < kDepth && all.count >= 2 * kLeastInLeaf;
          ++i)
       Consider(*inputs_[i], node, all, variance, best);
-    if (best.input == nullptr) {
-      const double norm = QuantileAmong(times_, node, &Timed::ratio, kNormQuantile);
-      for (const std::uint32_t i : node) times_.traces[i].adjusted /= static_cast<float>(norm);
-      return;
-    }
+    if (best.input == nullptr) return leaves.push_back(members);
     std::array<Picked, 2> sides;
-    for (const std::uint32_t i : node)
-      sides.at(best.left[(*best.input)[times_.traces[i].row]] ? 0 : 1).push_back(i);
-    for (const Picked& side : sides) Grow(side, depth + 1);
+    for (const std::uint32_t i : members)
+      sides.at(best.left[(*best.input)[rows_[i]]] ? 0 : 1).push_back(i);
+    for (const Picked& side : sides) Grow(side, depth + 1, leaves);
   }
 
  private:
@@ -62,8 +59,8 @@ class RegressionTree {
                 Division& best) const {
     std::vector<Total> totals(input.count);
     for (const std::uint32_t i : node) {
-      Total& total = totals[input[times_.traces[i].row]];
-      total = {total.count + 1, total.sum + logs_[i]};
+      Total& total = totals[input[rows_[i]]];
+      total = {total.count + 1, total.sum + values_[i]};
     }
     counted_work += kWorkPerCell * node.size();
     std::vector<std::size_t> order;
@@ -88,17 +85,33 @@ class RegressionTree {
     }
   }
 
-  const std::vector<const Attributes::Groups*>& inputs_;
-  PlaceTimes& times_;
-  std::vector<double> logs_;
+  const Inputs& inputs_;
+  const std::vector<RowId>& rows_;
+  const std::vector<double>& values_;
 };
 
 }  // namespace
 
-void AdjustForInputs(const std::vector<const Attributes::Groups*>& inputs, PlaceTimes& times) {
-  Picked all(times.traces.size());
+std::vector<Picked> LikeRequests(const Inputs& inputs, const std::vector<RowId>& rows,
+                                 const std::vector<double>& values) {
+  Picked all(rows.size());
   std::iota(all.begin(), all.end(), 0);
-  RegressionTree(inputs, times).Grow(all, 0);
+  std::vector<Picked> leaves;
+  RegressionTree(inputs, rows, values).Grow(all, 0, leaves);
+  return leaves;
+}
+
+void AdjustForInputs(const Inputs& inputs, PlaceTimes& times) {
+  std::vector<RowId> rows;
+  std::vector<double> logs;
+  for (const Timed& timed : times.traces) {
+    rows.push_back(timed.row);
+    logs.push_back(std::log(timed.ratio));
+  }
+  for (const Picked& leaf : LikeRequests(inputs, rows, logs)) {
+    const double norm = QuantileAmong(times, leaf, &Timed::ratio, kNormQuantile);
+    for (const std::uint32_t i : leaf) times.traces[i].adjusted /= static_cast<float>(norm);
+  }
 }
 
 }  // namespace tracelore::slow

@@ -5,8 +5,14 @@
 
 namespace tracelore::slow {
 
-// Sets each trace's adjusted ratio: against the norm of the requests that are like it. A regression
-// tree on the inputs says which those are. It sees neither time nor deployments.
-void AdjustForInputs(const std::vector<const Attributes::Groups*>& inputs, PlaceTimes& times);
+using Inputs = std::vector<const Attributes::Groups*>;
+
+// Groups the positions of `rows` by a regression tree on the inputs, so that those of one group
+// have like values. A row whose value is NaN gets a group, and has no say in them.
+std::vector<Picked> LikeRequests(const Inputs& inputs, const std::vector<RowId>& rows,
+                                 const std::vector<double>& values);
+
+// Sets each trace's adjusted ratio: against the norm of the requests that are like it.
+void AdjustForInputs(const Inputs& inputs, PlaceTimes& times);
 
 }  // namespace tracelore::slow

@@ -4,6 +4,7 @@
 
 #include "base/input.h"
 #include "traces/formats/csv_layout.h"
+#include "traces/formats/log_layout.h"
 #include "traces/trace_data.h"
 
 namespace tracelore {
@@ -19,6 +20,7 @@ struct TraceFormat {
   bool holds_spans = false;
 };
 
+extern const TraceFormat kAccessLog;
 extern const TraceFormat kArff;
 extern const TraceFormat kCsv;
 extern const TraceFormat kJaegerJson;
@@ -29,6 +31,8 @@ extern const TraceFormat kZipkinJson;
 
 // A header and some of the rows of a longer table.
 Status ReadCsvPart(Input& input, const CsvLayout& layout, TraceData& data);
+Status ReadLogPart(Input& input, const LogLayout& layout, std::size_t lines_before,
+                   TraceData& data);
 // One export request in protobuf. Any damage is an error.
 Status ReadOtlpRequest(std::string_view bytes, const std::string& name, TraceData& data);
 

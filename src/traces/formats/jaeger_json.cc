@@ -47,11 +47,15 @@ class JaegerReader {
   // A parent in the same trace, preferably one that waits for the span.
   void ReadReferences(JsonView written, Span& span) {
     span.parent_id = ToSpanId(written["parentSpanID"].text(scratch_));
-    const SpanId trace = ToSpanId(written["traceID"].text(scratch_));
+    const auto low_bits = [](const std::string& id) {
+      return ToSpanId(id.substr(id.size() - std::min<std::size_t>(id.size(), 16)));
+    };
+    const std::string trace = written["traceID"].text();
     bool is_child = span.parent_id != 0;
     written["references"].ForEachItem([&](JsonView reference) {
       const std::string other = reference["traceID"].text();
-      if (!other.empty() && ToSpanId(other) != trace) {
+      if (!other.empty() && ToSpanId(other) != ToSpanId(trace) &&
+          (std::min(other.size(), trace.size()) > 16 || low_bits(other) != low_bits(trace))) {
         span.linked_trace = store_.Intern(other);
       } else if (!is_child) {
         span.parent_id = ToSpanId(reference["spanID"].text(scratch_));
@@ -97,6 +101,14 @@ class JaegerReader {
     ReadReferences(written, span);
     written["tags"].ForEachItem(
         [&](JsonView tag) { ReadTag(tag["key"].text(), tag["value"].text(scratch_), span); });
+    store_.FoldFlag();
+    written["logs"].ForEachItem([&](JsonView log) {
+      log["fields"].ForEachItem([&](JsonView field) {
+        if (field["key"].text(scratch_).starts_with(kFlagPrefix))
+          store_.AddAttribute(field["key"].text(), field["value"].text(scratch_));
+      });
+      store_.FoldFlag();
+    });
     if (span.failed && span.message == 0) span.message = store_.Intern(LoggedError(written));
     return store_.Add(written["traceID"].text(scratch_), span);
   }

@@ -13,11 +13,39 @@ namespace tracelore {
 namespace {
 
 // One object alone is more likely some other kind of file.
-bool Recognises(std::string_view start) {
+bool HoldsObjects(std::string_view start) {
   static const RE2 objects(
       R"re((?m)\A(?:[^,;\t|\n]*\n|[^{\n]*\n)?\s*\[\s*\{\s*"|^\s*\{.*\}\s*\n(?:.*\n)?\s*\{\s*"|^\}\s*\n\{)re",
       RE2::Latin1);
   return RE2::PartialMatch(start, objects);
+}
+
+bool Recognises(std::string_view start) {
+  static const RE2 wrapped(
+      R"re((?is)^\s*\{.*?"(data|rows|results?|records|hits|logs|entries|values?|items|events)"\s*:\s*\[\s*\{)re",
+      RE2::Latin1);
+  return HoldsObjects(start) || RE2::PartialMatch(start, wrapped);
+}
+
+// The rows within an API's answer, such as {"data": [...]}; else the document itself.
+JsonView Unwrapped(JsonView document, int depth = 0) {
+  // An event may list its own items, though seldom so many.
+  constexpr std::size_t kManyItems = 20;
+  JsonView rows = document;
+  std::size_t most = 0;
+  document.ForEachMember([&](std::string_view name, JsonView member) {
+    if (member.is_object() && depth == 0) member = Unwrapped(member, 1);
+    const std::vector<JsonView> items =
+        member.is_array() ? member.items() : std::vector<JsonView>();
+    const bool holds_rows = IsOneOf(Lower(name), {"data", "rows", "result", "results", "records",
+                                                  "hits", "logs", "entries", "value"});
+    if (items.size() <= most || !items[0].is_object() ||
+        items.size() < (holds_rows ? 2 : kManyItems))
+      return;
+    rows = member;
+    most = items.size();
+  });
+  return rows;
 }
 
 class EventReader {
@@ -26,7 +54,8 @@ class EventReader {
 
   Status Read(JsonView document, std::size_t line) {
     if (!document.is_array()) return ReadEvent(document, line);
-    for (const JsonView event : document.items()) RETURN_IF_ERROR(ReadEvent(event, line));
+    for (const JsonView event : document.items())
+      RETURN_IF_ERROR(ReadEvent(event["_source"].is_object() ? event["_source"] : event, line));
     return OkStatus();
   }
 
@@ -74,8 +103,11 @@ class EventReader {
 
 Status Read(Input& input, TraceData& data) {
   EventReader reader(input.name(), data);
+  ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kSniffBytes));
+  const bool is_alone = !HoldsObjects(start.substr(0, kSniffBytes)) &&
+                        Trim(start).starts_with('{') && start.find("}\n{") == start.npos;
   return ForEachJsonDocument(input, data.skipped, [&](JsonView document, std::size_t line) {
-    return reader.Read(document, line);
+    return reader.Read(is_alone ? Unwrapped(document) : document, line);
   });
 }
 

@@ -190,10 +190,24 @@ class OtlpReader {
     span.failed = status == "2" || (status.size() > 1 && Lower(status).ends_with("error"));
     if (span.failed) span.message = store_.Intern(ErrorMessage(fields));
     fields[kLinks].ForEachItem([&](JsonView link) {
-      if (span.parent_id == 0 && span.linked_trace == 0)
-        span.linked_trace = store_.Intern(Id(link["traceId"]));
+      if (span.parent_id != 0) return;
+      const std::string other(Id(link["traceId"]));
+      if (EqualsIgnoringCase(other, Id(fields[kTrace]))) {
+        span.parent_id = ToSpanId(Id(link["spanId"]));
+        span.linked_trace = 0;
+      } else if (span.linked_trace == 0) {
+        span.linked_trace = store_.Intern(other);
+      }
     });
     AddAttributes(fields[kAttributes], "");
+    fields[kEvents].ForEachItem([&](JsonView event) {
+      if (!event["name"].text(scratch_).starts_with("feature_flag")) return;
+      store_.FoldFlag();
+      event["attributes"].ForEachItem([&](JsonView pair) {
+        if (const std::string key = pair["key"].text(); key.starts_with(kFlagPrefix))
+          store_.AddAttribute(key, Content(pair["value"]).text(scratch_));
+      });
+    });
     return store_.Add(Id(fields[kTrace]), span);
   }
 

@@ -129,9 +129,29 @@ class ProtobufReader {
     return message;
   }
 
+  // A link within the trace stands for the parent.
+  void ReadLinks(std::string_view bytes, const std::string& trace_id, Span& span) {
+    ForEachAt(bytes, 13, [&](std::string_view link) {
+      const std::string other = Hex(BytesAt(link, 1));
+      if (other == trace_id && span.parent_id == 0)
+        span.parent_id = ToSpanId(Hex(BytesAt(link, 2)));
+      if (span.linked_trace == 0) span.linked_trace = store_.Intern(other);
+    });
+    if (span.parent_id != 0) span.linked_trace = 0;
+  }
+
+  void AddFlag(std::string_view event) {
+    if (!BytesAt(event, 2).starts_with("feature_flag")) return;
+    store_.FoldFlag();
+    ForEachAt(event, 3, [&](std::string_view pair) {
+      if (BytesAt(pair, 1).starts_with(kFlagPrefix)) AddAttribute(pair, "", 0);
+    });
+  }
+
   bool ReadSpan(std::string_view bytes, std::uint32_t resource) {
     Span span{.resource = resource};
     std::string trace_id;
+    std::vector<std::string_view> events;
     for (Message message = Parse(bytes); message.next();) {
       switch (message.tag_and_type()) {
         case Field(1):
@@ -161,6 +181,9 @@ class ProtobufReader {
         case Field(9):
           AddAttribute(Bytes(message), "", 0);
           break;
+        case Field(11):
+          events.push_back(Bytes(message));
+          break;
         case Field(15): {
           Message status = message.get_message();
           span.failed = status.next(3, Wire::varint) && status.get_uint64() == 2;
@@ -174,7 +197,8 @@ class ProtobufReader {
       }
     }
     if (span.failed) span.message = store_.Intern(ErrorMessage(bytes));
-    if (span.parent_id == 0) span.linked_trace = store_.Intern(Hex(BytesAt(BytesAt(bytes, 13), 1)));
+    if (span.parent_id == 0) ReadLinks(bytes, trace_id, span);
+    for (const std::string_view event : events) AddFlag(event);
     return store_.Add(trace_id, span);
   }
 

@@ -1,10 +1,10 @@
 // Zipkin's v2 JSON: a list of spans, or a list of such lists.
-#include <absl/container/flat_hash_map.h>
 #include <re2/re2.h>
 
 #include "base/json_documents.h"
 #include "base/text.h"
 #include "traces/formats/format.h"
+#include "traces/json_fields.h"
 
 namespace tracelore {
 namespace {
@@ -40,15 +40,34 @@ class ZipkinReader {
 
   void ReadTag(std::string_view key, std::string_view value, Span& span) {
     if (key == "error") {
+      if (EqualsIgnoringCase(value, "false")) return;
       span.failed = true;
-      if (value != "true") span.message = store_.Intern(value);
+      if (!EqualsIgnoringCase(value, "true") && span.message == 0)
+        span.message = store_.Intern(value);
+    } else if (key == "otel.status_description") {
+      span.message = store_.Intern(value);
     } else if (key == "otel.status_code") {
-      span.failed |= EqualsIgnoringCase(value, "error");
+      span.failed |= Lower(value).ends_with("error");
     } else if (key == "w3c.tracestate") {
       span.weight = WeightInTraceState(value);
     } else if (!DescribesResource(key)) {
       store_.AddAttribute(key, value);
     }
+  }
+
+  // Exporters write an event as its name and a JSON object: name|{...}|0, or "name":{...}.
+  void ReadEvent(std::string_view text, Span& span) {
+    const std::size_t first = text.find('{');
+    const std::size_t last = text.rfind('}');
+    if (first == text.npos || last == text.npos || last < first) return;
+    ForEachJsonField("", text.substr(first, last + 1 - first),
+                     [&](std::string_view key, std::string_view value) {
+                       if (key.ends_with("exception.message") && span.failed && span.message == 0)
+                         span.message = store_.Intern(value);
+                       if (Contains(key, kFlagPrefix))
+                         store_.AddAttribute(key.substr(key.find(kFlagPrefix)), value);
+                     });
+    store_.FoldFlag();
   }
 
   bool ReadSpan(JsonView written) {
@@ -63,21 +82,20 @@ class ZipkinReader {
               .shares_id = EqualsIgnoringCase(written["shared"].text(scratch_), "true")};
     written["tags"].ForEachMember(
         [&](std::string_view key, JsonView value) { ReadTag(key, value.text(scratch_), span); });
+    store_.FoldFlag();
+    written["annotations"].ForEachItem(
+        [&](JsonView event) { ReadEvent(event["value"].text(scratch_), span); });
     if (span.is_call()) {
       const JsonView remote = written["remoteEndpoint"];
       store_.AddAttribute("peer.service", remote["serviceName"].text(scratch_));
       store_.AddAttribute("peer.ipv4", remote["ipv4"].text(scratch_));
       store_.AddAttribute("peer.port", remote["port"].text(scratch_));
     }
-    // Some systems keep only the low 64 bits of a trace id.
-    const std::string_view trace_id = Trim(written["traceId"].text(scratch_));
-    const std::string_view low = trace_id.size() == 32 ? trace_id.substr(16) : trace_id;
-    return store_.Add(first_spellings_.try_emplace(ToSpanId(low), trace_id).first->second, span);
+    return store_.Add(written["traceId"].text(scratch_), span);
   }
 
   SpanStore& store_;
   Skipped& skipped_;
-  absl::flat_hash_map<SpanId, std::string> first_spellings_;
   std::string scratch_;
 };
 

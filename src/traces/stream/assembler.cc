@@ -27,9 +27,23 @@ void Assembler::Requeue(Traces::iterator trace, Time due) {
                   trace);
 }
 
+std::uint64_t Assembler::HashOfTrace(std::string_view id) {
+  const std::uint64_t hash = StableHash(id);
+  const std::string_view half = LowHalf(id);
+  if (half.empty() || open_.contains(hash)) return hash;
+  if (half.size() == id.size()) {
+    const auto whole = whole_ids_.find(hash);
+    return whole != whole_ids_.end() ? whole->second : hash;
+  }
+  const std::uint64_t of_half = StableHash(half);
+  if (open_.contains(of_half)) return of_half;
+  if (!seen_.Has(hash)) whole_ids_[of_half] = hash;
+  return hash;
+}
+
 Assembler::Trace* Assembler::Touch(const PackedSpans::Record& record, std::uint64_t batch,
                                    Time now) {
-  const std::uint64_t hash = StableHash(record.trace_id);
+  const std::uint64_t hash = HashOfTrace(record.trace_id);
   auto open = open_.find(hash);
   if (open == open_.end()) {
     if (seen_.Has(hash)) return nullptr;
@@ -38,6 +52,7 @@ Assembler::Trace* Assembler::Touch(const PackedSpans::Record& record, std::uint6
     bytes_ += waiting_.back().bytes = kBytesOfAnyTrace;
   }
   Trace& trace = *open->second;
+  if (record.trace_id.size() > trace.id.size()) trace.id = record.trace_id;
   if (!trace.has_root) Requeue(open->second, now + options_.wait);
   trace.has_root |= record.is_root;
   trace.sends_message |= record.sends_message;
@@ -120,6 +135,7 @@ void Assembler::Finish(Traces::iterator trace, Closed& closed, ResourceIds& ids)
   seen_.Add(trace->hash);
   if (!trace->sender.empty()) closed.senders.insert(trace->sender);
   open_.erase(trace->hash);
+  whole_ids_.erase(StableHash(LowHalf(trace->id)));
   doubtful_ -= trace->is_doubtful ? 1 : 0;
   bytes_ -= trace->bytes;
   Traces& list = trace->is_parked ? parked_ : waiting_;

@@ -92,6 +92,8 @@ class Assembler {
   using Traces = std::list<Trace>;
   using ResourceIds = absl::flat_hash_map<std::string, std::uint32_t>;
 
+  // That of the open trace which has the other form of this id, or else its own.
+  std::uint64_t HashOfTrace(std::string_view id);
   // Null if it has closed.
   Trace* Touch(const PackedSpans::Record& record, std::uint64_t batch, Time now);
   void Requeue(Traces::iterator trace, Time due);
@@ -107,6 +109,8 @@ class Assembler {
   Traces waiting_;  // By `due`.
   Traces parked_;   // Counted, and without a root.
   absl::flat_hash_map<std::uint64_t, Traces::iterator> open_;
+  // The hashes of whole ids, by those of their low halves.
+  absl::flat_hash_map<std::uint64_t, std::uint64_t> whole_ids_;
   std::size_t bytes_ = 0;
   std::size_t doubtful_ = 0;
   std::uint64_t hurried_before_ = 0;

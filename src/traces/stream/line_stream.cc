@@ -47,13 +47,20 @@ std::size_t RecordEnd(std::string_view text, bool has_quotes, bool wants_first =
 
 Status LineStream::FindLayout(bool is_end) {
   if (pending_.starts_with(kByteOrderMark)) pending_.erase(0, kByteOrderMark.size());
+  if (!log_format_.empty()) {
+    ASSIGN_OR_RETURN(log_, LogLayout::FromFormat(log_format_));
+    return OkStatus();
+  }
   is_json_ = StartsAsJson(pending_);
   if (is_json_ || Trim(pending_).empty() ||
       (!is_end && std::ranges::count(pending_, '\n') < kLinesForLayout))
     return OkStatus();
+  log_ = LogLayout::Infer(std::string_view(pending_).substr(0, RecordEnd(pending_, false)));
+  if (log_) return OkStatus();
   layout_ = FindCsvLayout(std::string_view(pending_).substr(0, RecordEnd(pending_, true)));
   if (!layout_ || layout_->header_is_data) {
-    return BadInput(AtLine(name_, 1), "this is neither CSV with a header nor lines of JSON",
+    return BadInput(AtLine(name_, 1),
+                    "this is neither CSV with a header, a log of requests, nor lines of JSON",
                     "start with a line that names the columns");
   }
   std::size_t end = 0;
@@ -65,6 +72,10 @@ Status LineStream::FindLayout(bool is_end) {
 }
 
 Status LineStream::ReadTogether(std::string_view records, TraceData& data) const {
+  if (log_) {
+    Input input = Input::FromText(name_, std::string(records));
+    return ReadLogPart(input, *log_, lines_, data);
+  }
   Status status;
   if (is_json_) {
     status = ReadJson(name_, std::string(records), data);
@@ -96,7 +107,7 @@ Status LineStream::Read(std::string_view records, TraceData& data) {
   }
   std::string good;
   while (!records.empty()) {
-    const std::size_t end = RecordEnd(records, !is_json_, true);
+    const std::size_t end = RecordEnd(records, layout_.has_value(), true);
     const std::string_view record = records.substr(0, end > 0 ? end : records.size());
     TraceData trial{.files = data.files};
     const Status own = ReadTogether(record, trial);
@@ -116,9 +127,9 @@ StatusOr<TraceData> LineStream::Feed(std::string_view bytes) {
     return BadInput(AtLine(name_, lines_ + 1), "this record is longer than 64 MiB",
                     "write one on each line, and close its quotes");
   if (!is_end && !Contains(bytes, "\n")) return data;
-  if (!is_json_ && !layout_) RETURN_IF_ERROR(FindLayout(is_end));
-  if (!is_json_ && !layout_) return data;
-  const std::size_t end = is_end ? pending_.size() : RecordEnd(pending_, !is_json_);
+  if (!is_json_ && !layout_ && !log_) RETURN_IF_ERROR(FindLayout(is_end));
+  if (!is_json_ && !layout_ && !log_) return data;
+  const std::size_t end = is_end ? pending_.size() : RecordEnd(pending_, layout_.has_value());
   const std::string_view records = std::string_view(pending_).substr(0, end);
   if (Trim(records).empty()) return data;
   RETURN_IF_ERROR(Read(records, data));
@@ -132,6 +143,9 @@ StatusOr<TraceData> ReadPosted(const std::string& name, std::string text) {
   if (Trim(text).empty()) return data;
   if (StartsAsJson(text)) {
     RETURN_IF_ERROR(ReadJson(name, std::move(text), data));
+  } else if (kAccessLog.recognises(std::string_view(text).substr(0, kSniffBytes))) {
+    Input input = Input::FromText(name, std::move(text));
+    RETURN_IF_ERROR(kAccessLog.read(input, data));
   } else if (kCsv.recognises(std::string_view(text).substr(0, kSniffBytes))) {
     Input input = Input::FromText(name, std::move(text));
     RETURN_IF_ERROR(kCsv.read(input, data));
