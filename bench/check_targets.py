@@ -48,7 +48,7 @@ def check_search(yardsticks: Path) -> Iterator[Check]:
     yield "search: no wrong answer before", figures["wrong_answers"] == 0
     if (yardsticks / "localize/public").is_dir():
         figures = summary(bench, "public")
-        yield "search: RobustSpot 0.70", figures["robustspot_f1"] >= 0.7
+        yield "search: RobustSpot 0.86", figures["robustspot_f1"] >= 0.86
         yield "search: MixTgTe 1.00", figures["mixtgte_f1"] == 1
         figures = summary(yardsticks / "localize/shop.py")
         yield "search: the shop's causes", (figures["found"], figures["false_rules"]) == (3, 0)
@@ -62,6 +62,31 @@ def check_watch(_: Path) -> Iterator[Check]:
     yield "watch: 0.3 wrong rules in a run", figures["wrong_rules_per_run"] <= 0.3
     figures = summary(drift, "null", "--seeds", "10")
     yield "watch: no alarm without a cause", figures["wrong_rules_per_run"] == 0
+
+
+def check_slowness(yardsticks: Path) -> Iterator[Check]:
+    bench = BENCH / "localize/slowness.py"
+    figures = summary(bench, "--seeds", "2", "--first-seed", "101")
+    yield "slowness: origin and rule in 95%", min(figures["origin"], figures["rule"]) >= 0.95
+    yield "slowness: no finding in a healthy file", figures["null_false"] == 0
+    if (nezha := yardsticks / "localize/public/nezha").is_dir():
+        figures = summary(bench, "--data", str(nezha))
+        yield "slowness: each origin of Nezha", figures["origin"] == 1
+        yield "slowness: at most 3 of its healthy files", figures["null_false"] <= 3
+    figures = summary(BENCH / "localize/slow_streams.py", "--seeds", "1")
+    yield "slow streams: found within 300 traces", figures["worst_lag"] <= 300
+    yield "slow streams: no miss and no alarm", figures["missed"] + figures["alarms"] == 0
+
+
+def check_canary(_: Path) -> Iterator[Check]:
+    figures = summary(BENCH / "localize/canary.py", "--seeds", "20")
+    yield "canary: each trial right in 95%", min(figures.values()) >= 0.95
+
+
+def check_jaeger(_: Path) -> Iterator[Check]:
+    jaeger = PROGRAM.parent / "jaeger/bin/jaeger-all-in-one"
+    figures = summary(BENCH / "localize/jaeger.py", "--jaeger", str(jaeger))
+    yield "Jaeger: the report of the file", (figures["findings"], figures["differing"]) == (2, 0)
 
 
 def check_probe(_: Path) -> Iterator[Check]:
@@ -140,6 +165,9 @@ def main() -> int:
         check_search,
         check_tree,
         check_watch,
+        check_slowness,
+        check_canary,
+        check_jaeger,
         check_probe,
         check_compare,
         check_classifiers,

@@ -19,7 +19,7 @@ for purpose in "$@"; do
                     liburiparser-dev libprotozero-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
                     zlib1g-dev libbrotli-dev libnghttp2-dev libsqlite3-dev libssl-dev
                     libcadical-dev libeigen3-dev) ;;
-    test) wanted+=(curl graphviz haproxy libgmock-dev libgtest-dev librapidcheck-dev openssl python3 zstd) ;;
+    test) wanted+=(curl graphviz haproxy libgmock-dev libgtest-dev librapidcheck-dev nginx-light openssl python3 zstd) ;;
     clients) wanted+=(junit5 prometheus-alertmanager python3-pytest)
              want_node; want_unless_found javac default-jdk-headless ;;
     pages) wanted+=(fonts-dejavu-core); want_node; want_unless_found chromium chromium ;;

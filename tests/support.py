@@ -157,6 +157,11 @@ def service(answer):
         def log_message(self, *_):
             pass
 
+        def handle(self):
+            # A proxy resets the connections that it no longer needs.
+            with contextlib.suppress(ConnectionResetError):
+                super().handle()
+
         def do_GET(self):
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             status, body = answer(self.command, self.path, self.headers, sent)

@@ -78,6 +78,13 @@ class Opening(FixtureTest):
         stored = (self.folder / "digest-1.jsonl").read_text().splitlines()
         self.assertEqual(len(self.output("digest", "digest-1.jsonl").splitlines()), len(stored))
 
+    def test_digest_with_timings(self):
+        report = self.report("localize", "digest-2.jsonl")
+        self.assertEqual(report["traces"], 160)
+        self.assertEqual(
+            spelled(report["slowdowns"]), ["pricing:service.version = 2.0.0 @ pricing"]
+        )
+
     def test_stores(self):
         for name, traces, rule, flags in [
             ("store-1-spans", 200, "f1fae3ba", []),

@@ -114,7 +114,9 @@ def access_log(count=3000, first=0, heading="request_time", spell="{:.3f}".forma
         seconds = (0.9 if is_report else 0.02) * rng.lognormvariate(0, 0.4)
         seconds += 0.3 if upstream == "b" and 2 * number > count else 0
         path = "/report" if is_report else f"/orders/{rng.randrange(10**6)}"
-        lines.append(f"{EPOCH_MS // 1000 + first + number},{path},{upstream},200,{spell(seconds)}\n")
+        lines.append(
+            f"{EPOCH_MS // 1000 + first + number},{path},{upstream},200,{spell(seconds)}\n"
+        )
     return "".join(lines)
 
 
@@ -312,7 +314,9 @@ class Flags(SlownessTest):
         self.assertAlmostEqual(report["faults"], 96, delta=1)
         self.assertEqual(spelled(report["rules"]), [CAUSE])
         log = self.write("log.csv", access_log())
-        self.assertAlmostEqual(self.report("localize", log, "--slower-than", "90%")["faults"], 300, delta=5)
+        self.assertAlmostEqual(
+            self.report("localize", log, "--slower-than", "90%")["faults"], 300, delta=5
+        )
         self.assert_refused("percentile", "watch", "--replay", log, "--slower-than", "p99")
 
     def test_slower_than_blames_what_grew(self):
@@ -378,7 +382,11 @@ class Elsewhere(SlownessTest):
         def play(watch, text):
             lines = text.splitlines()
             for start in range(0, len(lines), 200):
-                groups = [g for line in lines[start : start + 200] for g in json.loads(line)["resourceSpans"]]
+                groups = [
+                    g
+                    for line in lines[start : start + 200]
+                    for g in json.loads(line)["resourceSpans"]
+                ]
                 watch.take({"resourceSpans": groups}, "/v1/traces")
             return watch.settled()
 
@@ -393,8 +401,12 @@ class Elsewhere(SlownessTest):
                 state = play(watch, checkouts(slow_stock, 300, 600))
                 self.assertEqual((spelled(state["slowdowns"]), state["rules"]), ([" @ stock"], []))
                 self.assertEqual((watch.metric("slowdowns"), watch.metric("rules")), (1, 0))
-                self.assertEqual(until(lambda: alerts)[0]["labels"]["alertname"], "TraceloreSlowdown")
-                self.assertGreater(watch.get("/api/picture")["slowdowns"][0]["pair"]["added_ms"], 50)
+                self.assertEqual(
+                    until(lambda: alerts)[0]["labels"]["alertname"], "TraceloreSlowdown"
+                )
+                self.assertGreater(
+                    watch.get("/api/picture")["slowdowns"][0]["pair"]["added_ms"], 50
+                )
         with self.watching("--store", "store") as watch:
             self.assertEqual(watch.settled()["slowdowns"], state["slowdowns"])
             state = play(watch, checkouts(healthy, 200, 900))

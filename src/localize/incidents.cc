@@ -18,9 +18,9 @@ constexpr std::size_t kMostHeadlines = 4;
 // A further headline needs so many damped nats among the other segments, and this part of the
 // first one's.
 constexpr double kLeastGain = 15;
-constexpr double kLeastPartOfFirst = 0.2;
+constexpr double kLeastPartOfFirst = 0.15;
 // A finding keeps its own conditions if the equalities explain less than this part of its gain.
-constexpr double kLeastKeptGain = 0.7;
+constexpr double kLeastKeptGain = 0.5;
 // A slice has at least this share of its faults within the headlines.
 constexpr double kSliceShare = 0.6;
 constexpr double kSupportedShare = 0.5;

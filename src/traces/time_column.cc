@@ -17,12 +17,25 @@ constexpr std::array kDates = {"%Y-%m-%d", "%Y/%m/%d",     "%d.%m.%Y", "%m/%d/%Y
                                "%d-%m-%Y", "%m-%d-%Y",     "%d %b %Y", "%d-%b-%Y", "%b %d, %Y",
                                "%b %d %Y", "%a, %d %b %Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%y",
                                "%d-%b-%y", "%d/%b/%Y"};
-constexpr std::array kClocks = {"%ET%H:%M:%E*S%Ez",   "%ET%H:%M:%E*S",   " %H:%M:%E*S%Ez",
-                                " %H:%M:%E*S",        " %H:%M:%E*S %Ez", " %H:%M:%E*S UTC",
-                                " %H:%M:%E*S %Ez %Z", " %H:%M:%E*S GMT", "%ET%H:%M%Ez",
-                                "%ET%H:%M",           " %H:%M",          " %I:%M:%S %p",
-                                " %I:%M %p",          ", %H:%M:%E*S",    ", %I:%M:%S %p",
-                                ":%H:%M:%S %Ez",      " @ %H:%M:%E*S",   ""};
+constexpr std::array kClocks = {"%ET%H:%M:%E*S%Ez",
+                                "%ET%H:%M:%E*S",
+                                " %H:%M:%E*S%Ez",
+                                " %H:%M:%E*S",
+                                " %H:%M:%E*S %Ez",
+                                " %H:%M:%E*S UTC",
+                                " %H:%M:%E*S %Ez %Z",
+                                " %H:%M:%E*S GMT",
+                                "%ET%H:%M%Ez",
+                                "%ET%H:%M",
+                                " %H:%M",
+                                " %I:%M:%S %p",
+                                " %I:%M %p",
+                                ", %H:%M:%E*S",
+                                ", %I:%M:%S %p",
+                                ":%H:%M:%S %Ez",
+                                ":%H:%M:%E*S",
+                                " @ %H:%M:%E*S",
+                                ""};
 
 // From 2001 to 2255, in any unit.
 std::optional<Time> UnixTime(std::string_view text) {

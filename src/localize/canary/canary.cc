@@ -40,6 +40,8 @@ constexpr double kLeastMs = 0.01;
 // An attribute that fewer of the candidate's requests share with the baseline marks the arm.
 constexpr double kLeastShared = 0.5;
 constexpr double kRestatingRate = 0.95;
+// So many faults with no success between their values are no chance.
+constexpr double kLeastDeadlyRun = 5;
 
 class Comparison {
  public:
@@ -92,6 +94,27 @@ class Comparison {
  private:
   bool IsCandidate(std::uint32_t i) const { return arms_.candidate.Has(rows_[i]); }
 
+  // The size of an error page shares its group of values with successes, so groups do not show it.
+  double FaultsInDeadlyRanges(const Column& column) const {
+    std::map<double, Moments> by_number;
+    for (const RowId row : rows_) {
+      by_number[column[row] < kFirstValue ? -INFINITY : column.number(column[row])].Add(
+          traces_.faults.Has(row) ? 1 : 0);
+    }
+    by_number[INFINITY].Add(0);
+    double faults = 0;
+    double run = 0;
+    for (const auto& [number, rows] : by_number) {
+      if (rows.mean() >= kRestatingRate) {
+        run += rows.sum;
+      } else {
+        faults += run >= kLeastDeadlyRun ? run : 0;
+        run = 0;
+      }
+    }
+    return faults;
+  }
+
   // Not what the release or a failure brings with it, which would explain the harm away.
   bool IsChosenBefore(const Groups& input) const {
     const std::string& name = input.column->name();
@@ -115,6 +138,7 @@ class Comparison {
       faults += failed;
       restated += failed >= kRestatingRate * (baseline.count + candidate.count) ? failed : 0;
     }
+    if (input.column->is_numeric()) restated = FaultsInDeadlyRanges(*input.column);
     return unknown <= (1 - kRestatingRate) * faults &&
            (NamesRequest(name) || (shared >= kLeastShared * candidates && 2 * restated <= faults));
   }

@@ -1,7 +1,7 @@
 #include "localize/prepare/repeats.h"
 
 #include <absl/container/flat_hash_map.h>
-
+#include <absl/container/flat_hash_set.h>
 #include <re2/re2.h>
 #include <cmath>
 #include <ranges>
@@ -127,6 +127,34 @@ bool HasDeadlyValues(RowId row, const std::vector<const Column*>& columns,
   return false;
 }
 
+// A number that unlike faults share, as they do the size of an error page, would make twins of
+// faults alone.
+void DropSharedNumbers(const RowSet& faults, std::vector<const Column*>& columns) {
+  constexpr std::size_t kKindsPerValue = 2;
+  constexpr std::size_t kLeastValues = 20;
+  const auto is_measure = [](const Column* column) {
+    return column->is_numeric() && column->code_count() > kLeastValues;
+  };
+  if (std::ranges::none_of(columns, is_measure)) return;
+  std::vector<RowId> rows = faults.ToVector();
+  rows.resize(std::min(rows.size(), kProbedRows));
+  const auto kinds = [&](const std::vector<const Column*>& among) {
+    absl::flat_hash_set<std::uint64_t> seen;
+    for (const RowId row : rows) {
+      std::uint64_t signature = 0;
+      for (const Column* column : among) signature = Mix(signature + (*column)[row]);
+      seen.insert(signature);
+    }
+    return seen.size();
+  };
+  const std::size_t all = kinds(columns);
+  std::erase_if(columns, [&](const Column* column) {
+    if (!is_measure(column)) return false;
+    const std::size_t values = kinds({column});
+    return kKindsPerValue * values < all && kLeastValues * values < column->code_count();
+  });
+}
+
 // Finds the rows that are twins of a fault.
 class Twins {
  public:
@@ -237,8 +265,9 @@ void FindRepeatsByContent(PreparedTraces& traces) {
     for (const Column& column : traces.table.columns()) {
       if (column.role() == role) columns.push_back(&column);
     }
-    if (columns.size() > before)
-      traces.repeats.rows |= Twins(columns, traces.faults, traces.table.row_count()).Repeats();
+    if (columns.size() == before) continue;
+    DropSharedNumbers(traces.faults, columns);
+    traces.repeats.rows |= Twins(columns, traces.faults, traces.table.row_count()).Repeats();
   }
   traces.repeats.rows -= traces.repeats.of_heavy_clients;
 }

@@ -74,6 +74,11 @@ bool SummarisesRow(const Profile& profile) {
       R"((?i)(^|[^a-z])(p\d\d+|avg|average|mean|median|rate|ratio|percent|pct|availability|share)([^a-z]|$))");
   const Column& column = profile.column;
   if (!profile.traces.weights_are_counts || column.role() == Column::Role::kVersion) return false;
+  // A rate may as well be a tariff's name.
+  static const RE2 figure(R"(^\W?\d)");
+  if (profile.distinct() > 0 && !column.is_numeric() &&
+      !RE2::PartialMatch(column.text(kFirstValue), figure))
+    return false;
   std::size_t fractions = 0;
   for (Code code = kFirstValue; column.is_numeric() && code < column.code_count(); ++code)
     fractions += Contains(column.text(code), ".") ? 1 : 0;

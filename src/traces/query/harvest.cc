@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/text.h"
 #include "learn/statistics.h"
@@ -50,6 +51,7 @@ class Harvester {
       if (options_.since || harvest_.traces > 0) break;
       last = harvest_.since;
     }
+    if (const auto cut = instants_.find(least_cut_); cut != instants_.end()) NoteCut(cut->second);
     if (lost_ > 0)
       harvest_.gap = fmt::format("{} listed {} that it could not give", options_.name,
                                  Counted(static_cast<double>(lost_), "trace"));
@@ -139,13 +141,18 @@ class Harvester {
       StatusOr<Ids> more = Take(search);
       // The server may refuse such a limit.
       if (more.ok()) return more;
-    } else if (count < search.limit && count != least_cut_) {
+    } else if (count < search.limit) {
+      instants_.try_emplace(count, search.first);
       return ids;
     }
+    NoteCut(search.first);
+    return ids;
+  }
+
+  void NoteCut(Time instant) {
     harvest_.gap =
         fmt::format("{} cut its answer for {}, which cannot be split, so these traces are a sample",
-                    options_.name, FormatTimestamp(search.first));
-    return ids;
+                    options_.name, FormatTimestamp(instant));
   }
 
   Time Floored(Time time) const { return time - time.time_since_epoch() % api_.resolution; }
@@ -159,6 +166,8 @@ class Harvester {
   std::size_t lost_ = 0;
   std::size_t largest_whole_ = 0;  // Of the answers that were shown not to be cut.
   std::size_t least_cut_ = ~std::size_t{0};
+  // By the size of their answer. The server's own limit may show only later.
+  std::map<std::size_t, Time> instants_;
 };
 
 }  // namespace

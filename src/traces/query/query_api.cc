@@ -20,10 +20,11 @@ using std::chrono::seconds;
 using Listed = std::vector<ListedTrace>;
 
 // `read` returns whether the document is what the API gives.
-Status Ask(const HttpGet& get, const std::string& target,
-           const std::function<bool(JsonView)>& read) {
+Status Ask(const HttpGet& get, const std::string& target, const std::function<bool(JsonView)>& read,
+           bool may_be_empty_list = false) {
   ASSIGN_OR_RETURN(std::string body, get(target));
   const std::string start = Abbreviated(Trim(body));
+  if (may_be_empty_list && start == "[]") return OkStatus();
   Input input = Input::FromText("", std::move(body));
   Skipped skipped;
   std::size_t understood = 0;
@@ -91,15 +92,18 @@ StatusOr<Listed> ZipkinSearch(const HttpGet& get, const TraceSearch& search) {
   const std::int64_t end = Count<milliseconds>(search.last) + 1;
   const std::string target = fmt::format("/api/v2/traces?endTs={}&lookback={}&limit={}", end,
                                          end - Count<milliseconds>(search.first), search.limit);
-  RETURN_IF_ERROR(Ask(get, target, [&](JsonView answer) {
-    const std::vector<JsonView> traces = answer.items();
-    for (const JsonView trace : traces) {
-      if (trace.is_array() && !trace.items().empty())
-        listed.push_back(
-            {trace.items()[0]["traceId"].text(), Earliest(trace, "timestamp"), trace.text()});
-    }
-    return answer.is_array() && std::ranges::all_of(traces, &JsonView::is_array);
-  }));
+  RETURN_IF_ERROR(Ask(
+      get, target,
+      [&](JsonView answer) {
+        const std::vector<JsonView> traces = answer.items();
+        for (const JsonView trace : traces) {
+          if (trace.is_array() && !trace.items().empty())
+            listed.push_back(
+                {trace.items()[0]["traceId"].text(), Earliest(trace, "timestamp"), trace.text()});
+        }
+        return answer.is_array() && std::ranges::all_of(traces, &JsonView::is_array);
+      },
+      /*may_be_empty_list=*/true));
   return listed;
 }
 
