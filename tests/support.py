@@ -55,7 +55,9 @@ class ProgramTest(unittest.TestCase):
     def assert_refused(self, message, *arguments):
         result = self.run_program(*arguments)
         self.assertEqual((result.returncode, result.stdout), (2, b""), result.stderr)
-        self.assertRegex(result.stderr.decode(), rf"\Atracelore: .*{message}.*; .+\n\Z")
+        # On a busy machine, a line of progress may come first.
+        progress = r"(tracelore: reading .*\.\.\.\n)?"
+        self.assertRegex(result.stderr.decode(), rf"\A{progress}tracelore: .*{message}.*; .+\n\Z")
 
     @contextlib.contextmanager
     def running(self, *arguments):

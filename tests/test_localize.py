@@ -121,7 +121,7 @@ class Localize(ProgramTest):
             ("gone.csv: cannot be opened", "gone.csv"),
             ("this folder holds no traces", "void"),
             ("empty.csv: it is empty", self.write("empty.csv", "")),
-            (r"cut.gz: byte \d+: .*cut off", self.write("cut.gz", TRACES.read_bytes()[:99_999])),
+            ("cut.gz: the gzip data is cut off", self.write("cut.gz", TRACES.read_bytes()[:30])),
             ("cut.jsonl:1: .*cut off", self.write("cut.jsonl", lines[1][:500])),
             ("wide.csv:1: not UTF-8", self.write("wide.csv", RUNS.encode("utf-16"))),
             ("recorded HTTP traffic", RECORDING),

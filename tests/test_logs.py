@@ -14,17 +14,47 @@ from watching import WatchTest, until
 
 CAUSE = "10.0.0.2:80"
 LAYOUTS = {
-    "combined with more": '{ip} - - [{clf} +0000] "{request}" {status} {size} "-" "curl/8" {s:.3f} {upstream}',
-    "with keys": '{ip} - bo [{clf} +0000] "{request}" {status} {size} "-" "a \\"b\\"" rt={s:.3f} upstream="{upstream}"',
-    "ingress": '{ip} - - [{clf} +0000] "{request}" {status} {size} "-" "curl/8" 88 {s:.3f} [shop-80] [] {upstream} {size} {s:.3f} {status} {id}',
-    "virtual host": 'shop.test:443 {ip} - - [{clf} +0000] "{request}" {status} {size} "-" "curl/8" "{upstream}"',
-    "envoy": '[{iso}] "{request}" {status} {flags} 0 {size} {ms} {ms} "{ip}" "curl/8" "{id}" "shop" "{upstream}"',
-    "istio": '[{iso}] "{request}" {status} {flags} via_upstream - "-" 0 {size} {ms} {ms} "-" "curl/8" "{id}" "shop" "{upstream}" outbound|80||shop 10.1.1.1:{port} 10.2.2.2:80 {ip}:{port} - default',
-    "haproxy": 'May  1 10:00:00 lb haproxy[7]: {ip}:{port} [{clf}.123] web shop/{upstream} 0/0/1/{ms}/{ms} {status} {size} - - ---- 1/1/0/0/0 0/0 {{shop.test|a b}} "{request}"',
-    "alb": 'https {iso} app/shop/50dc {ip}:{port} {upstream} 0.001 {s:.3f} 0.000 {status} {status} 34 {size} "{request}" "curl/8" - - arn:aws:x "Root=1-{id}" "shop.test" "-" 0 {iso} "forward" "-" "-" "{upstream}" "{status}" "-" "-"',
-    "elb": '{iso} shop {ip}:{port} {upstream} 0.00007 {s:.6f} 0.00005 {status} {status} 0 {size} "{request}" "curl/8" - -',
-    "logfmt": 'time={iso} level=info msg="request done" request="{request}" upstream={upstream} status={status} bytes={size} duration={ms}ms',
-}  # fmt: skip
+    "combined with more": (
+        '{ip} - - [{clf} +0000] "{request}" {status} {size} "-" "curl/8" {s:.3f} {upstream}'
+    ),
+    "with keys": (
+        '{ip} - bo [{clf} +0000] "{request}" {status} {size} "-" "a \\"b\\"" rt={s:.3f} '
+        'upstream="{upstream}"'
+    ),
+    "ingress": (
+        '{ip} - - [{clf} +0000] "{request}" {status} {size} "-" "curl/8" 88 {s:.3f} [shop-80] [] '
+        "{upstream} {size} {s:.3f} {status} {id}"
+    ),
+    "virtual host": (
+        'shop.test:443 {ip} - - [{clf} +0000] "{request}" {status} {size} "-" "curl/8" "{upstream}"'
+    ),
+    "envoy": (
+        '[{iso}] "{request}" {status} {flags} 0 {size} {ms} {ms} "{ip}" "curl/8" "{id}" "shop" '
+        '"{upstream}"'
+    ),
+    "istio": (
+        '[{iso}] "{request}" {status} {flags} via_upstream - "-" 0 {size} {ms} {ms} "-" "curl/8" '
+        '"{id}" "shop" "{upstream}" outbound|80||shop 10.1.1.1:{port} 10.2.2.2:80 {ip}:{port} - '
+        "default"
+    ),
+    "haproxy": (
+        "May 1 10:00:00 lb haproxy[7]: {ip}:{port} [{clf}.123] web shop/{upstream} "
+        '0/0/1/{ms}/{ms} {status} {size} - - ---- 1/1/0/0/0 0/0 {{shop.test|a b}} "{request}"'
+    ),
+    "alb": (
+        "https {iso} app/shop/50dc {ip}:{port} {upstream} 0.001 {s:.3f} 0.000 {status} {status} "
+        '34 {size} "{request}" "curl/8" - - arn:aws:x "Root=1-{id}" "shop.test" "-" 0 {iso} '
+        '"forward" "-" "-" "{upstream}" "{status}" "-" "-"'
+    ),
+    "elb": (
+        "{iso} shop {ip}:{port} {upstream} 0.00007 {s:.6f} 0.00005 {status} {status} 0 {size} "
+        '"{request}" "curl/8" - -'
+    ),
+    "logfmt": (
+        'time={iso} level=info msg="request done" request="{request}" upstream={upstream} '
+        "status={status} bytes={size} duration={ms}ms"
+    ),
+}
 
 
 def entries(count=1500, fails=lambda entry: entry["upstream"] == CAUSE, rate=0.6):
@@ -161,7 +191,8 @@ class RealProxies(ProgramTest):
               log_format more '$remote_addr - $remote_user [$time_local] "$request" $status '
                 '$body_bytes_sent "$http_referer" "$http_user_agent" $upstream_addr $request_time';
               access_log access.log more; upstream shop {{ {servers} }}
-              server {{ listen 127.0.0.1:{self.port}; location / {{ proxy_pass http://shop; }} }} }}""",
+              server {{ listen 127.0.0.1:{self.port};
+                location / {{ proxy_pass http://shop; }} }} }}""",
         )
         self.drive(["nginx", "-p", str(self.folder), "-c", "nginx.conf", "-e", "error.log"])
         rules = self.report("localize", "access.log")["rules"]

@@ -9,7 +9,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import PROGRAM, RECORDING, ROOT, TRACES, ProgramTest, notes_har
+from support import PROGRAM, RECORDING, ROOT, TRACES, ProgramTest, notes_har, service
+from test_logs import LAYOUTS, log
+from test_query_servers import apis, make_traces
 from watching import rows
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,6 +45,7 @@ class Manual(ProgramTest):
         self.write("shop.har", gzip.decompress(RECORDING.read_bytes()))
         for number, name in enumerate(["traces.csv", "monday/a.csv", "tuesday/a.csv"]):
             self.write(name, rows(1000 * number, 1000))
+        self.write("access.log", log(LAYOUTS["combined with more"]))
         self.output("localize", TRACES, "--save", "rules.yaml")
         self.output("learn", RECORDING, "-o", "shop.yaml")
 
@@ -61,8 +64,8 @@ class Manual(ProgramTest):
             return self.starts_and_stops(words, folder)
         shell = ["bash", "-o", "pipefail", "-c", command]
         result = subprocess.run(shell, cwd=folder, capture_output=True, text=True)
-        # The deployment that `check` is shown is one to stop.
-        self.assertEqual(result.returncode, 1 if words[1] == "check" else 0, result.stderr)
+        # The deployment that the gates are shown is one to stop.
+        self.assertEqual(result.returncode, int(words[1] in ("check", "canary")), result.stderr)
         for line in shown:
             self.assertIn(line.strip().removesuffix("..."), result.stdout)
 
@@ -71,13 +74,15 @@ class Manual(ProgramTest):
         prepared = shutil.copytree(self.folder, self.folder / "prepared")
         # Each address that a page names becomes this server's.
         own = f"http://127.0.0.1:{self.enterContext(self.serving('recordings'))}"
+        jaeger = self.enterContext(service(apis(make_traces(50))))
         count = 0
         for page in PAGES:
             folder = shutil.copytree(prepared, self.folder / page.stem.upper())
             (folder / "examples").symlink_to(ROOT / "examples")
             text = page.read_text()
             for match in COMMAND.finditer(text):
-                command = ADDRESS.sub(own, match[2]).replace(" /reset", " /__admin/reset")
+                command = ADDRESS.sub(jaeger if "--jaeger" in match[2] else own, match[2])
+                command = command.replace(" /reset", " /__admin/reset")
                 shown = re.match(r"(    [^$].*\n|\n)*", text[match.end() :])[0] if match[1] else ""
                 with self.subTest(page=page.name, command=command):
                     self.runs(command.replace("\\\n", ""), shown.splitlines(), folder)

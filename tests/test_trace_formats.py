@@ -86,7 +86,7 @@ class TraceFormats(ProgramTest):
 
     def test_cut_off_binary_files_say_so(self):
         name = self.write("t.zst", zstd(maker.otlp(shop()).encode())[:-9])
-        self.assert_refused("zstd data is cut off", "localize", name)
+        self.assertIn("t.zst is cut off", self.report("localize", name)["warnings"][0])
         report = self.report("localize", self.write("t.pb", maker.protobuf(shop())[:-9]))
         self.assertEqual(report["spans"], 2999)
         self.assertIn("cut off", report["skipped_records"][0]["reason"])

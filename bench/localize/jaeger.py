@@ -108,7 +108,8 @@ def compare_with_file(program: str, intake: str, query: str) -> None:
         print(key, from_file[key], from_server[key], sep="\n  ")
     found = len(from_server["rules"]) + len(from_server["slowdowns"])
     print(
-        f"jaeger: traces={from_server['traces']} findings={found} differing={len(differing)} seconds={seconds:.1f}"
+        f"jaeger: traces={from_server['traces']} findings={found}"
+        f" differing={len(differing)} seconds={seconds:.1f}"
     )
 
 

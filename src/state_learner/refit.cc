@@ -33,6 +33,9 @@ void AddWrittenKinds(const Corpus& fit, std::size_t operation, Kinds& kinds) {
   for (const auto& [name, outcome] : fit.program.behaviours[operation].outcomes) {
     for (const Effect& effect : outcome.effects) {
       if (effect.kind != nullptr) kinds.insert(effect.kind->text);
+      for (const Slot& slot : fit.program.schema.operations[operation].slots) {
+        if (effect.has_slot() && slot.place == effect.target) kinds.insert(slot.domain->text);
+      }
     }
   }
 }

@@ -18,8 +18,10 @@ constexpr double kLeastBaselineBeside = 0.5;
 bool MayMean(const std::string& written, const std::string& attribute) {
   const std::vector<std::string> words = Words(written);
   const std::vector<std::string> key = Words(KeyOf(attribute));
-  const bool ends_key =
-      key.size() >= words.size() && std::equal(words.rbegin(), words.rend(), key.rbegin());
+  // The version of a protocol or an SDK is not what "version" means.
+  const bool ends_key = key.size() >= words.size() &&
+                        (words.back() != "version" || !NamesPlumbing(attribute)) &&
+                        std::equal(words.rbegin(), words.rend(), key.rbegin());
   return Words(attribute) == words || ends_key ||
          (Words(ServiceOf(attribute)) == words && KeyOf(attribute) == "service.version");
 }

@@ -125,8 +125,10 @@ class Comparer {
         kTelling / (4 * (1 - contrast.share)))
       return false;
     MeasureAt(contrast.share, rest);
+    // About two standard errors of a median, at the usual spread of times.
+    const double noise = 1 + 1 / std::sqrt(std::min(rest.inside.size(), rest.like.size()));
     return rest.growth >= std::pow(contrast.growth, kHoldingPart) ||
-           (rest.growth >= kLeastExcludedGrowth &&
+           (rest.growth >= std::min(kLeastExcludedGrowth, noise) &&
             rest.added_ms >= kExcludedPart * contrast.added_ms);
   }
 

@@ -29,7 +29,7 @@ test("a report opens from disk, asks for nothing, and agrees with the JSON", asy
   await tabTo(page, page.locator(".rule > summary").nth(1));
   await page.keyboard.press("Enter");
   await page.locator(".rule").nth(1).locator(".own").waitFor();
-  for (const name of ["Suspects", "Resolved", "Set aside"]) {
+  for (const name of ["Suspects", "Resolved", "Differences", "Set aside"]) {
     await view(page, name);
     await audit(page, `report-${name}`);
   }
@@ -57,6 +57,15 @@ test("a slowdown shows both distributions, and the added time in a slow trace", 
   assert.equal(await fast.locator("mark").count(), 0);
   await shows(page, /Fast with .*1\.0/);
   await audit(page, "slowdown");
+});
+
+test("without a rule, the attributes are ranked", async (t) => {
+  const rows = Array.from({ length: 2000 }, (_, i) => (i % 333 === 7 ? `${i % 2},<b>x,failed` : `${i % 2},${["<b>x", "y", "z"][i % 3]},ok`));
+  writeFileSync(scratch("few.csv"), `zone,plan,result\n${rows.join("\n")}\n`);
+  const page = await open(t, report("few.html", "localize", scratch("few.csv")));
+  await view(page, "Differences");
+  assert.match(await page.locator(".difference").first().innerText(), /^plan.*<b>x.*100%/s);
+  await audit(page, "differences");
 });
 
 test("the tree is drawn", async (t) => {
