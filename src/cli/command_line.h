@@ -34,7 +34,8 @@ class CommandLine {
     CLI::App& app = *app_.add_subcommand(name, purpose);
     app.footer("Examples:\n" + examples);
     app.callback([this, command] {
-      if constexpr (requires { command->sources; }) {
+      // Stubs or an upstream are enough to serve.
+      if constexpr (requires { command->sources; } && !std::is_same_v<Command, ServeCommand>) {
         if (command->sources.paths.empty() && command->sources.server.api == nullptr)
           throw CLI::RequiredError("FILE");
       }
