@@ -15,7 +15,7 @@ add_layer(base
   LIBRARIES absl::statusor absl::strings absl::time absl::flat_hash_map absl::flat_hash_set fmt::fmt
             PkgConfig::re2
   HIDES Threads::Threads ZLIB::ZLIB PkgConfig::zstd nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::yaml_cpp
-        PkgConfig::uriparser PkgConfig::libmd PkgConfig::brotli OpenSSL::Crypto)
+        PkgConfig::yaml PkgConfig::zip PkgConfig::uriparser PkgConfig::libmd PkgConfig::brotli OpenSSL::Crypto)
 add_layer(pages USES base)
 add_layer(learn USES base HIDES Boost::headers Eigen3::Eigen)
 add_layer(net USES base HIDES Boost::headers Threads::Threads OpenSSL::SSL PkgConfig::nghttp2)
@@ -28,8 +28,9 @@ add_layer(virtualize USES learn traffic TESTS_USE engines)
 add_layer(evaluation USES virtualize HIDES Threads::Threads TESTS_USE engines)
 add_layer(state USES virtualize TESTS_USE engines)
 add_layer(state_learner USES evaluation state HIDES Threads::Threads TESTS_USE engines)
-add_layer(engines USES state_learner)
-add_layer(standin USES pages virtualize TESTS_USE engines)
+add_layer(openapi USES virtualize)
+add_layer(engines USES openapi state_learner)
+add_layer(standin USES pages virtualize HIDES pugixml::pugixml TESTS_USE engines)
 add_layer(report USES evaluation localize pages HIDES pugixml::pugixml)
 add_layer(watch USES net report store)
 add_layer(workflows USES capture engines standin watch)

@@ -117,7 +117,9 @@ def try_hotrod(program: str, hotrod: str, agent: int, query: str) -> None:
     home = "http://127.0.0.1:8080"
     for delay in ("30ms", "300ms"):
         command = [hotrod, "all", "--fix-disable-db-conn-mutex", "--fix-db-query-delay", delay]
-        with running(command, home, JAEGER_AGENT_PORT=str(agent)), ThreadPoolExecutor(4) as pool:
+        # Its parts connect to each other a while after its page is up.
+        ready = f"{home}/dispatch?customer=123"
+        with running(command, ready, JAEGER_AGENT_PORT=str(agent)), ThreadPoolExecutor(4) as pool:
             for customer in [123, 392, 731, 567] * 30:
                 pool.submit(fetch, f"{home}/dispatch?customer={customer}")
             pool.shutdown()

@@ -25,6 +25,7 @@ struct Delivery {
   std::shared_ptr<const Response> response;
   Duration delay{};
   Fault fault = Fault::kNone;
+  std::string upstream;  // Without a response: the URL of the service to ask, if not the usual one.
 };
 
 inline Delivery Deliver(Response response) {

@@ -131,6 +131,14 @@ std::optional<Tree> ParseJson(std::string_view text) {
   return builder.TakeRoot();
 }
 
+std::optional<Tree> ParseCommentedJson(std::string_view text) {
+  TreeBuilder builder;
+  if (!Json::sax_parse(text, &builder, Json::input_format_t::json, true, true)) return std::nullopt;
+  return builder.TakeRoot();
+}
+
+bool IsJson(std::string_view text) { return Json::accept(text); }
+
 std::optional<Tree> ParseBinaryJson(BinaryJson format, std::string_view bytes) {
   TreeBuilder builder;
   const auto input =
@@ -154,7 +162,7 @@ std::string ToJson(const Tree& tree) {
 
 Status ExplainBadJson(std::string_view text, std::string_view file, std::size_t first_line) {
   TreeBuilder builder;
-  Json::sax_parse(text, &builder);
+  Json::sax_parse(text, &builder, Json::input_format_t::json, true, true);
   const std::optional<std::size_t> flaw = builder.flaw();
   if (!flaw) {
     return BadInput(AtLine(file, first_line),

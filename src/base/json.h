@@ -13,6 +13,11 @@ namespace tracelore {
 // Nothing if the text is not one JSON value, or nests too deeply.
 std::optional<Tree> ParseJson(std::string_view text);
 
+// The same for a file that people edit, which may have comments.
+std::optional<Tree> ParseCommentedJson(std::string_view text);
+// Quicker than parsing it.
+bool IsJson(std::string_view text);
+
 // The binary kin of JSON. Bytes inside them are {"$bytes": BASE64}.
 enum class BinaryJson : std::uint8_t { kMessagePack, kCbor };
 // Nothing if the bytes are not one such value, or if it has a key that is no text.

@@ -157,6 +157,11 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+std::optional<std::string> DecodeHex(std::string_view text) {
+  if (text.size() % 2 != 0 || !std::ranges::all_of(text, absl::ascii_isxdigit)) return std::nullopt;
+  return absl::HexStringToBytes(ToAbsl(text));
+}
+
 std::string EncodeBase64(std::string_view bytes) { return absl::Base64Escape(ToAbsl(bytes)); }
 
 std::optional<std::string> DecodeBase64(std::string_view text) {

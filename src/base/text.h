@@ -47,6 +47,7 @@ std::string Abbreviated(std::string_view text, std::size_t max_bytes = 60);
 
 std::size_t EditDistance(std::string_view a, std::string_view b);
 
+std::optional<std::string> DecodeHex(std::string_view text);
 std::string EncodeBase64(std::string_view bytes);
 std::optional<std::string> DecodeBase64(std::string_view text);
 

@@ -36,6 +36,7 @@ class Tree {
   Kind kind() const { return kind_; }
   bool absent() const { return kind_ == Kind::kAbsent; }
   bool is_string() const { return kind_ == Kind::kString; }
+  bool is_true() const { return kind_ == Kind::kBool && text_ == "true"; }
   bool is_number() const { return kind_ == Kind::kNumber; }
   bool is_array() const { return kind_ == Kind::kArray; }
   bool is_object() const { return kind_ == Kind::kObject; }

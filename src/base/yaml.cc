@@ -19,48 +19,44 @@ constexpr std::int64_t kFreeAliasBytes = 1 << 20;
 constexpr std::int64_t kAliasGrowth = 20;
 constexpr std::size_t kMaxFlowBytes = 70;
 
-Tree FromPlainScalar(const std::string& text) {
-  static const RE2 number(R"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)");
-  if (text == "true" || text == "false") return Tree::Bool(text == "true");
-  return RE2::FullMatch(text, number) ? Tree(Tree::Kind::kNumber, text) : Tree(text);
+Status TooDeep(std::string_view file, std::size_t line) {
+  return BadInput(AtLine(file, line), fmt::format("this YAML nests over {} levels", kMaxDepth),
+                  "check that this is the file you meant");
 }
 
-struct TooLarge : YAML::Exception {
-  using YAML::Exception::Exception;
-};
-
-// What a document may still grow by as its aliases are expanded.
-struct Allowance {
-  std::size_t values = limits::kMaxYamlValues;
-  std::int64_t bytes = 0;
-};
-
-Tree Convert(const YAML::Node& node, int depth, Allowance& left) {
-  if (depth > kMaxDepth) throw YAML::Exception(node.Mark(), YAML::ErrorMsg::BAD_FILE);
-  left.bytes -= 1 + (node.IsScalar() ? std::ssize(node.Scalar()) : 0);
-  if (left.bytes < 0)
-    throw TooLarge(node.Mark(), "aliases make this YAML far larger than its text");
-  if (left.values-- == 0) throw TooLarge(node.Mark(), "this YAML has over 5,000,000 values");
+StatusOr<Tree> Convert(const YAML::Node& node, int depth, std::string_view file,
+                       YamlAllowance& left) {
+  RETURN_IF_ERROR(
+      left.Take(node.IsScalar() ? node.Scalar().size() : 0, depth, file, node.Mark().line + 1));
   Tree tree = Tree::Null();
   if (node.IsScalar()) {
     tree = node.Tag() == "?" ? FromPlainScalar(node.Scalar()) : Tree(node.Scalar());
-    if (IsOneOf(node.Tag(), {"tag:yaml.org,2002:binary", "!binary"}))
-      tree = DecodeBase64(node.Scalar()).value_or("");
+    if (node.Tag() == "tag:yaml.org,2002:binary") tree = DecodeBase64(node.Scalar()).value_or("");
   } else if (node.IsSequence()) {
     tree = Tree::Array();
-    for (const YAML::Node& item : node) tree.Push(Convert(item, depth + 1, left));
+    for (const YAML::Node& item : node) {
+      ASSIGN_OR_RETURN(tree.items().emplace_back(), Convert(item, depth + 1, file, left));
+    }
   } else if (node.IsMap()) {
     tree = Tree::Object();
     for (const auto& member : node) {
-      tree.Add(Convert(member.first, depth + 1, left).text(),
-               Convert(member.second, depth + 1, left));
+      ASSIGN_OR_RETURN(const Tree key, Convert(member.first, depth + 1, file, left));
+      ASSIGN_OR_RETURN(Tree value, Convert(member.second, depth + 1, file, left));
+      tree.Add(key.text(), std::move(value));
     }
   }
   tree.set_line(node.Mark().line + 1);
   return tree;
 }
 
-void EmitString(const std::string& text, YAML::Emitter& out) {
+// Readers of YAML 1.1 take many more for dates, numbers and truth values.
+bool IsPlainToAll(const std::string& text) {
+  static const RE2 plain(R"([A-Za-z/][\w/ .-]*)");
+  return RE2::FullMatch(text, plain) &&
+         !IsOneOf(Lower(text), {"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
+}
+
+void EmitString(const std::string& text, bool is_portable, YAML::Emitter& out) {
   if (!IsUtf8(text)) {
     out << YAML::Binary(reinterpret_cast<const unsigned char*>(text.data()), text.size());
     return;
@@ -69,7 +65,7 @@ void EmitString(const std::string& text, YAML::Emitter& out) {
                                 text.starts_with("---") || text.starts_with("...") ||
                                 text.starts_with('?') || text.ends_with(':') || text == "=" ||
                                 Printable(text) != text;
-  if (misread_if_plain) out << YAML::DoubleQuoted;
+  if (misread_if_plain || (is_portable && !IsPlainToAll(text))) out << YAML::DoubleQuoted;
   out << text;
 }
 
@@ -84,9 +80,9 @@ bool FitsOnALine(const Tree& container) {
          std::ranges::none_of(container.keys(), [](const auto& key) { return Contains(key, "?"); });
 }
 
-void Emit(const Tree& tree, YAML::Emitter& out) {
+void Emit(const Tree& tree, bool is_portable, YAML::Emitter& out) {
   if (tree.is_string()) {
-    EmitString(tree.text(), out);
+    EmitString(tree.text(), is_portable, out);
   } else if (tree.absent() || tree.kind() == Tree::Kind::kNull) {
     out << YAML::Null;
   } else if (tree.is_scalar()) {
@@ -98,9 +94,9 @@ void Emit(const Tree& tree, YAML::Emitter& out) {
       if (tree.is_object()) {
         // YAML limits a plain key to 1,024 characters, escapes included.
         if (tree.keys()[i].size() > 200) out << YAML::LongKey;
-        EmitString(tree.keys()[i], out);
+        EmitString(tree.keys()[i], is_portable, out);
       }
-      Emit(tree.items()[i], out);
+      Emit(tree.items()[i], is_portable, out);
     }
     out << (tree.is_array() ? YAML::EndSeq : YAML::EndMap);
   }
@@ -108,18 +104,35 @@ void Emit(const Tree& tree, YAML::Emitter& out) {
 
 }  // namespace
 
+YamlAllowance::YamlAllowance(std::size_t text_bytes)
+    : values_(limits::kMaxYamlValues),
+      bytes_(kFreeAliasBytes + kAliasGrowth * static_cast<std::int64_t>(text_bytes)) {}
+
+Status YamlAllowance::Take(std::size_t bytes, int depth, std::string_view file, std::size_t line) {
+  if (depth > kMaxDepth) return TooDeep(file, line);
+  bytes_ -= static_cast<std::int64_t>(1 + bytes);
+  if (bytes_ >= 0 && values_-- > 0) return OkStatus();
+  return BadInput(AtLine(file, line),
+                  bytes_ < 0 ? "aliases make this YAML far larger than its text"
+                             : "this YAML has over 5,000,000 values",
+                  "split it, or repeat less");
+}
+
+Tree FromPlainScalar(const std::string& text) {
+  static const RE2 number(R"(-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?)");
+  if (text == "true" || text == "false") return Tree::Bool(text == "true");
+  const bool may_be_number = !text.empty() && (text[0] == '-' || IsDigits(text.substr(0, 1)));
+  return may_be_number && RE2::FullMatch(text, number) ? Tree(Tree::Kind::kNumber, text)
+                                                       : Tree(text);
+}
+
 StatusOr<Tree> ParseYaml(std::string_view text, std::string_view file) {
   try {
-    Allowance left{.bytes = kFreeAliasBytes + kAliasGrowth * std::ssize(text)};
-    return Convert(YAML::Load(std::string(text)), 0, left);
-  } catch (const TooLarge& error) {
-    return BadInput(AtLine(file, error.mark.line + 1), error.msg, "split it, or repeat less");
+    YamlAllowance left(text.size());
+    return Convert(YAML::Load(std::string(text)), 0, file, left);
   } catch (const YAML::Exception& error) {
     // This is how yaml-cpp says that it nests too deeply.
-    if (error.msg == YAML::ErrorMsg::BAD_FILE)
-      return BadInput(AtLine(file, error.mark.line + 1),
-                      fmt::format("this YAML nests over {} levels", kMaxDepth),
-                      "check that this is the file you meant");
+    if (error.msg == YAML::ErrorMsg::BAD_FILE) return TooDeep(file, error.mark.line + 1);
     // JSON is YAML, but yaml-cpp refuses its surrogate pairs.
     if (std::optional<Tree> json = ParseJson(text)) return *std::move(json);
     return BadInput(AtLine(file, error.mark.line + 1), fmt::format("invalid YAML ({})", error.msg),
@@ -127,9 +140,9 @@ StatusOr<Tree> ParseYaml(std::string_view text, std::string_view file) {
   }
 }
 
-std::string ToYaml(const Tree& tree) {
+std::string ToYaml(const Tree& tree, bool is_portable) {
   YAML::Emitter out;
-  Emit(tree, out);
+  Emit(tree, is_portable, out);
   return std::string(out.c_str(), out.size()) + '\n';
 }
 

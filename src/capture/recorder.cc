@@ -178,8 +178,6 @@ StatusOr<std::unique_ptr<Recorder>> Recorder::Create(RecorderOptions options) {
                     "any credentials");
   }
   std::unique_ptr<Recorder> recorder(new Recorder(std::move(options)));
-  if (!url.scheme.empty()) recorder->origin_ = OriginOf(url);
-  recorder->mount_ = url.target.substr(0, url.target.find_last_not_of('/') + 1);
   ASSIGN_OR_RETURN(recorder->upstream_, Upstream::Create(recorder->options_.client));
   if (!recorder->options_.archive.path.empty()) {
     ASSIGN_OR_RETURN(recorder->archive_, Archive::Open(recorder->options_.archive));
@@ -187,20 +185,23 @@ StatusOr<std::unique_ptr<Recorder>> Recorder::Create(RecorderOptions options) {
   return recorder;
 }
 
-void Recorder::Handle(Incoming& incoming, const Responder& reply) {
+void Recorder::Handle(Incoming& incoming, const Responder& reply, const std::string& other) {
   Request& request = incoming.request;
   const Envelope& envelope = incoming.envelope;
   const SessionChoice choice = TakeSession(request);
   if (IsAdminRequest(request, envelope)) return reply({Deliver(Administer(request, choice.name))});
-  const bool is_direct = envelope.proxied_origin.empty();
-  if (is_direct && origin_.empty())
+  const bool is_direct = envelope.proxied_origin.empty() || !other.empty();
+  const std::string& upstream = other.empty() ? options_.upstream : other;
+  if (is_direct && upstream.empty())
     return reply({Deliver(Refusal(400,
                                   "without --upstream, this recorder is a forward proxy; set "
                                   "HTTP_PROXY and HTTPS_PROXY to its URL"))});
 
   std::string client_base = is_direct ? BaseUrl(request, envelope, choice) : "";
-  const std::string& origin = is_direct ? origin_ : envelope.proxied_origin;
-  const std::string mount = is_direct ? mount_ : "";
+  const Url url = SplitUrl(upstream);
+  const std::string origin = is_direct ? OriginOf(url) : envelope.proxied_origin;
+  const std::string mount =
+      is_direct ? url.target.substr(0, url.target.find_last_not_of('/') + 1) : "";
   DropHopHeaders(request.headers);
   for (const std::string_view own : {kSessionHeader, kRecordingHeader})
     EraseHeader(request.headers, own);

@@ -34,7 +34,8 @@ class Recorder {
  public:
   static StatusOr<std::unique_ptr<Recorder>> Create(RecorderOptions options);
 
-  void Handle(Incoming& incoming, const Responder& reply);
+  // `other` is the URL of a service to ask in place of the usual one.
+  void Handle(Incoming& incoming, const Responder& reply, const std::string& other = "");
   StatusOr<Archive::Summary> Close();
 
  private:
@@ -45,8 +46,6 @@ class Recorder {
   Response Administer(const Request& request, const std::string& session);
 
   RecorderOptions options_;
-  std::string origin_;
-  std::string mount_;  // The upstream URL's path.
   SessionSplitter splitter_;
   std::unique_ptr<Upstream> upstream_;
   std::unique_ptr<Archive> archive_;

@@ -102,6 +102,7 @@ void AddRecord(CommandLine& line);
 void AddLearn(CommandLine& line);
 void AddEval(CommandLine& line);
 void AddDraw(CommandLine& line);
+void AddOpenApi(CommandLine& line);
 void AddServe(CommandLine& line);
 void AddCompare(CommandLine& line);
 void AddProbe(CommandLine& line);

@@ -121,6 +121,18 @@ void AddEval(CommandLine& line) {
   AddSettings(app, eval.sources.settings);
 }
 
+void AddOpenApi(CommandLine& line) {
+  auto [command, app] =
+      line.Add<OpenApiCommand>("openapi", "Write an OpenAPI 3.1 document of what was learned",
+                               "  tracelore openapi shop.yaml > openapi.yaml\n"
+                               "  tracelore openapi recordings/ --format json");
+  AddSources(app, command.sources, "FILE", "A model, or recordings");
+  app.add_option("--format", command.format, "Of the document")
+      ->check(CLI::IsMember({"yaml", "json"}))
+      ->capture_default_str();
+  AddReading(app, command.sources);
+}
+
 void AddDraw(CommandLine& line) {
   auto [draw, app] = line.Add<DrawCommand>(
       "draw", "Draw the life cycles of a service's records, or its state machine",

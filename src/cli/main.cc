@@ -80,9 +80,9 @@ CommandLine::CommandLine() {
       "  tracelore eval shop.har\n"
       "  tracelore serve shop.yaml --port 8080\n\n"
       "`tracelore COMMAND --help` lists the options of a command.");
-  for (const auto add :
-       {AddDemo, AddInspect, AddLocalize, AddCanary, AddDigest, AddWatch, AddProbe, AddCheck,
-        AddAvoid, AddRecord, AddLearn, AddEval, AddDraw, AddServe, AddCompare, AddManual})
+  for (const auto add : {AddDemo, AddInspect, AddLocalize, AddCanary, AddDigest, AddWatch, AddProbe,
+                         AddCheck, AddAvoid, AddRecord, AddLearn, AddEval, AddDraw, AddOpenApi,
+                         AddServe, AddCompare, AddManual})
     add(*this);
 }
 
@@ -150,6 +150,7 @@ void CommandLine::AddTraceUrl(CLI::App& app) {
 
 CLI::Option* AddSources(CLI::App& app, Sources& sources, const std::string& name,
                         const std::string& what) {
+  sources.remark = Say;
   CLI::Option* paths =
       app.add_option(name, sources.paths,
                      what + "; files, plain or as gzip or zstd, or folders; - is standard input");

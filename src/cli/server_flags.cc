@@ -143,11 +143,16 @@ void AddServe(CommandLine& line) {
   StandInOptions& options = serve.stand_in;
   serve.remark = Say;
   serve.hosting.on_ready = PointToPage("/__admin");
-  AddSources(app, serve.sources, "FILE", "One model, or recordings")->required(false);
+  AddSources(app, serve.sources, "FILE",
+             "One model, or recordings, WireMock mappings and OpenAPI documents")
+      ->required(false);
   app.add_option("--overrides", serve.overrides,
                  "Edits to the model; for shop.yaml, shop.overrides.yaml if that exists");
   AddList(app, "--stubs", serve.stubs.paths,
           "WireMock mappings to lay over the model, as a file or folder");
+  serve.stubs.remark = Say;
+  app.add_flag("--global-response-templating", serve.templates_all,
+               "Take the response of each mapping for a template");
   app.add_flag("--strict", options.is_strict, "Answer 501 in place of a guess");
   app.add_flag("--show-evidence", options.shows_evidence,
                "Say in a header why an answer is learned or guessed");

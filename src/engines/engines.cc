@@ -6,6 +6,8 @@
 #include <array>
 
 #include "base/text.h"
+#include "openapi/documented_model.h"
+#include "openapi/reconcile.h"
 #include "state_learner/state_engine.h"
 #include "traffic/redaction/redaction.h"
 #include "virtualize/services.h"
@@ -60,6 +62,9 @@ StatusOr<ModelFile> LearnModel(std::vector<Session> sessions, const EngineOption
   for (; options.is_one_service && services.size() > 1; services.pop_back())
     std::ranges::move(services.back(), std::back_inserter(services.front()));
   ModelFile file = common;
+  for (const Tree& contract : *options.contracts)
+    file.contracts.push_back(Reconciled(contract, sessions));
+  if (sessions.empty()) return file;
   for (std::vector<std::string>& origins : services) {
     ModelFile& service = &origins == &services.front() ? file : file.others.emplace_back(common);
     if (services.size() == 1) {
@@ -84,12 +89,14 @@ StatusOr<std::unique_ptr<Model>> LoadModel(const ModelFile& file) {
     ASSIGN_OR_RETURN(std::unique_ptr<Model> model, engine->load(service));
     services.push_back({service.origins, Translated(std::move(model), service)});
   }
-  return Routed(std::move(services));
+  std::unique_ptr<Model> model = Routed(std::move(services));
+  for (const Tree& contract : file.contracts) model = Documented(std::move(model), contract);
+  return model;
 }
 
 Status CompleteModel(ModelFile& file) {
   ASSIGN_OR_RETURN(const Engine* engine, FindEngine(file.engine, file.name));
-  if (engine->complete == nullptr) return OkStatus();
+  if (engine->complete == nullptr || file.program.absent()) return OkStatus();
   for (ModelFile& other : file.others) RETURN_IF_ERROR(engine->complete(other));
   return engine->complete(file);
 }
@@ -122,7 +129,7 @@ ModelDescription DescribeModel(const ModelFile& file) {
     const ModelFile& service = i == 0 ? file : file.others[i - 1];
     std::ranges::copy(service.program["operations"].keys(),
                       std::back_inserter(description.operations));
-    if (engine->describe == nullptr) continue;
+    if (engine->describe == nullptr || service.program.absent()) continue;
     ModelDescription part = engine->describe(service);
     std::ranges::move(part.kinds, std::back_inserter(description.kinds));
     std::ranges::move(part.machines, std::back_inserter(description.machines));

@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "report/document_report.h"
 #include "report/traffic_report.h"
 
 namespace tracelore {
@@ -251,6 +252,7 @@ Tree LearningJson(const Learning& learning) {
   report.Add("held_out", learning.held_out ? EvaluationJson(*learning.held_out) : Tree::Null());
   AddDescription(learning.model, report);
   report.Add("record_next", AdviceJson(learning.advice));
+  report.Add("openapi", learning.documents);
   return report;
 }
 
@@ -323,7 +325,11 @@ Tree ModelJson(const std::string& engine, const ModelDescription& model) {
 }
 
 std::string DescribeLearning(const Learning& learning, const Style& style) {
-  return style.json() ? ToJson(LearningJson(learning)) + "\n" : LearningText(learning, style);
+  if (style.json()) return ToJson(LearningJson(learning)) + "\n";
+  return (learning.survey.sessions > 0
+              ? LearningText(learning, style)
+              : "Wrote " + Printable(learning.model_path) + ", with no recording.\n") +
+         DocumentsText(learning.documents);
 }
 
 }  // namespace tracelore

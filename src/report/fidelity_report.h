@@ -26,6 +26,7 @@ struct Learning {
   // Nothing if the check was skipped, or if there is only one session.
   std::optional<Evaluation> held_out;
   std::vector<Advice> advice;
+  Tree documents;  // As DocumentsJson() gives it.
 };
 
 // The part that a model file keeps.

@@ -24,8 +24,11 @@ struct State {
   std::unique_ptr<ModelSession> model;
   std::string recording;
   Scenarios scenarios;
+  // Whether the model took a write that no stub knew, so that recorded stubs are out of date.
+  bool has_left_stubs = false;
+  std::uint64_t renderings = 0;  // Of templates, whose random values follow from it.
 
-  State Clone() const { return {model->Clone(), recording, scenarios}; }
+  State Clone() const { return {model->Clone(), recording, scenarios, has_left_stubs, renderings}; }
 };
 
 // The answers that hold until the state, the stubs or the second changes.

@@ -4,11 +4,13 @@
 
 #include "base/compression.h"
 #include "base/json.h"
+#include "base/mix.h"
 #include "base/url.h"
 #include "standin/admin/admin.h"
 #include "standin/manners.h"
 #include "traffic/redaction/redaction.h"
 #include "virtualize/operations/path_templates.h"
+#include "virtualize/translation.h"
 #include "virtualize/unknown_request.h"
 
 namespace tracelore {
@@ -52,6 +54,19 @@ std::string ListOfFields(const std::vector<std::string>& fields) {
   return Join(safe, ", ");
 }
 
+// Gives whether the same request would get the same answer.
+bool AnswerByStub(const Stub& stub, const Call& call, std::uint64_t seed, State& state,
+                  Verdict& verdict) {
+  std::mt19937_64 random(stub.response.is_fixed() ? 0 : Mix(seed) + ++state.renderings);
+  verdict.response = stub.response.To({call.request, call.base}, call.now, random);
+  verdict.basis = Basis::kStub;
+  verdict.is_passed_on = stub.response.is_proxy();
+  if (!stub.learned_origin) return stub.response.is_fixed();
+  if (!stub.learned_origin->empty()) Relink(verdict.response, *stub.learned_origin, call.base);
+  // The model must have the same state when it takes over.
+  return state.model->Respond(call).is_repeatable;
+}
+
 std::optional<Response> Decode(Request& request, std::size_t max_bytes) {
   const Status decoded = DecodeContent(request.headers, request.body, max_bytes);
   if (decoded.ok()) return std::nullopt;
@@ -80,7 +95,10 @@ Delivery StandIn::Handle(Request& request, const Envelope& envelope) {
   }
   const Request& plain = decoded ? *decoded : request;
   if (IsAdminRequest(plain, envelope)) return Administer(plain, envelope, choice);
-  Delivery delivery = Serve(plain, envelope, choice);
+  std::shared_ptr<const Verdict> verdict;
+  Delivery delivery = Serve(plain, envelope, choice, &verdict);
+  if (!delivery.response && verdict->stub)
+    delivery.upstream = verdict->stub->response.Divert(request);
   if (!delivery.response) request.target.insert(0, choice.prefix);
   return delivery;
 }
@@ -156,11 +174,10 @@ std::shared_ptr<const Verdict> StandIn::Decide(LiveSession& session, const Scope
   Verdict verdict{.stub = FindStub(session.own.stubs, {call.request, call.base}, state.scenarios)};
   if (!verdict.stub)
     verdict.stub = FindStub(shared.stubs, {call.request, call.base}, state.scenarios);
-  if (const Stub* stub = verdict.stub.get()) {
-    verdict.response = stub->response;
-    verdict.basis = Basis::kStub;
-    if (stub->new_state) state.scenarios[stub->scenario] = *stub->new_state;
-    is_repeatable = !stub->new_state;
+  const std::shared_ptr<const Stub> stub = verdict.stub;
+  if (stub && stub->new_state) state.scenarios[stub->scenario] = *stub->new_state;
+  if (stub && !(stub->learned_origin && state.has_left_stubs)) {
+    is_repeatable = AnswerByStub(*stub, call, options_.seed, state, verdict);
   } else {
     std::unique_ptr<ModelSession> before = options_.is_strict ? state.model->Clone() : nullptr;
     Answer answer = Consult(*state.model, call, options_.allows_other_origins);
@@ -180,7 +197,9 @@ std::shared_ptr<const Verdict> StandIn::Decide(LiveSession& session, const Scope
     verdict.explanation = explanations_.Keep(answer.provenance);
     verdict.is_passed_on = passes_on && answer.own_record.empty();
     is_repeatable = answer.is_repeatable;
+    state.has_left_stubs |= !IsSafeMethod(call.request.method) && verdict.response.status < 400;
   }
+  is_repeatable &= !stub || !stub->new_state;
   Address(verdict.response, call, options_.allows_other_origins);
   SetHeader(verdict.response.headers, kBasisHeader, std::string(ToString(verdict.basis)));
   return std::make_shared<const Verdict>(std::move(verdict));

@@ -43,6 +43,8 @@ void FitCookie(std::string& cookie, bool keeps_domain, bool keeps_secure) {
   static const RE2 domain(R"((?i);\s*domain=[^;]*)");
   static const RE2 needs_tls(R"((?i);\s*(secure|partitioned|samesite=none)\s*(;|$))");
   if (!keeps_domain) RE2::Replace(&cookie, domain, "");
+  // Clients drop a cookie of such a name unless it is secure.
+  keeps_secure |= cookie.starts_with("__Secure-") || cookie.starts_with("__Host-");
   while (!keeps_secure && RE2::Replace(&cookie, needs_tls, "\\2")) {
   }
 }

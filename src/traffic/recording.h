@@ -57,13 +57,26 @@ struct Mapping {
   std::string place;
   std::string set;  // The name of the folder that it was read with.
   Tree stub;
+  std::string files;  // The folder of its body files.
+  std::string flaw;   // Why it cannot answer, if reading it showed that.
+  // If a session holds it too: the service that its links name, or else empty.
+  std::optional<std::string> learned_origin;
+};
+
+// An OpenAPI document as its file has it.
+struct ApiDocument {
+  std::string file;
+  Tree tree;
 };
 
 struct Recording {
   std::vector<Session> sessions;
-  std::vector<Mapping> mappings;  // Once reading is finished, those that are not exchanges.
-  Skipped skipped;                // Entries that are not usable exchanges.
-  Skipped ignored;                // Text around the entries.
+  std::vector<Mapping> mappings;
+  std::vector<ApiDocument> documents;
+  std::set<std::string> side_files;  // The full paths of those that other files refer to.
+  std::vector<std::string> mangled;  // The places of entries whose JSON does not parse.
+  Skipped skipped;                   // Entries that are not usable exchanges.
+  Skipped ignored;                   // Text around the entries.
   std::map<std::string, std::size_t> redacted;  // How many secrets were replaced, by place.
 
   std::size_t ExchangeCount() const {

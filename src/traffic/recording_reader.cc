@@ -14,15 +14,17 @@ namespace tracelore {
 namespace {
 
 constexpr std::size_t kSniffBytes = 1 << 16;
-constexpr std::array kFormats = {&kHar, &kCassette, &kHoverfly, &kWireMock};
+constexpr std::array kFormats = {&kHar,       &kZippedHar, &kCassette, &kHoverfly,
+                                 &kTestProxy, &kNock,      &kWireMock, &kApiDocument};
 
 // Null if no format recognises the input.
 StatusOr<const RecordingFormat*> Recognise(Input& input) {
+  if (kZippedHar.recognises(input.Peek(4).value_or(""))) return &kZippedHar;
   ASSIGN_OR_RETURN(const std::string_view start, input.PeekText(kSniffBytes));
   for (const RecordingFormat* format : kFormats) {
     if (format->recognises(start)) return format;
   }
-  return nullptr;
+  return IsAmongMappings(input.name()) ? &kWireMock : nullptr;
 }
 
 }  // namespace
@@ -47,7 +49,7 @@ Status ReadRecording(Input& input, Recording& recording, const std::string& name
 void FinishRecording(Recording& recording) { AddMappedSessions(recording); }
 
 std::string RecordingName(std::string_view path) {
-  static const RE2 ending(R"((?i)(~\d+)?(\.(har|json|ya?ml))?(\.(gz|zst))?$)");
+  static const RE2 ending(R"((?i)(~\d+)?(\.(har|json|ya?ml))?(\.(gz|zst|zip))?$)");
   std::string name(path);
   RE2::Replace(&name, ending, "");
   return name;

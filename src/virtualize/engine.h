@@ -27,6 +27,8 @@ struct EngineOptions {
   bool is_one_service = false;  // Whatever hosts the recordings name.
   // Path templates that are taken as given, such as /files/{key*}. A method may stand before each.
   std::vector<std::string> routes;
+  // What OpenAPI documents say of the service. No engine sees them.
+  std::shared_ptr<const std::vector<Tree>> contracts = std::make_shared<std::vector<Tree>>();
   // Hears what learning does next, as in "finding keys". May be empty.
   std::function<void(std::string_view stage)> progress;
 

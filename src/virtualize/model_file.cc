@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/formats.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/yaml.h"
 
@@ -51,6 +52,18 @@ Status ReadService(Tree& tree, ModelFile& service) {
   return OkStatus();
 }
 
+// They are the last lines of the bulk.
+Status TakeContracts(const Tree& count, ModelFile& model) {
+  for (std::int64_t left = ParseInteger(count.text()).value_or(0); left > 0; --left) {
+    std::optional<Tree> contract = model.bulk.empty() ? std::nullopt : ParseJson(model.bulk.back());
+    if (!contract || !(*contract)["operations"].is_array())
+      return model.Flaw(count, "what the model keeps of an OpenAPI document is damaged");
+    model.contracts.insert(model.contracts.begin(), *std::move(contract));
+    model.bulk.pop_back();
+  }
+  return OkStatus();
+}
+
 // The lines of the other services follow those of the first.
 Status ShareOutBulk(const Tree& services, ModelFile& model) {
   for (std::size_t i = model.others.size(); i-- > 0;) {
@@ -85,6 +98,7 @@ std::string FormatModelFile(const ModelFile& model) {
     services.Push(std::move(service));
   }
   if (services.size() > 0) header.Add("services", std::move(services));
+  if (!model.contracts.empty()) header.Add("contracts", Tree::Int(model.contracts.size()));
   if (model.allows_other_origins) header.Add("cors", Tree::Bool(true));
   model.secrets.Write(header);
   header.Add("measured", model.measured);
@@ -96,6 +110,8 @@ std::string FormatModelFile(const ModelFile& model) {
   };
   add_bulk(model);
   std::ranges::for_each(model.others, add_bulk);
+  for (const Tree& contract : model.contracts)
+    text.append("\n").append(kItemMark).append(ToJson(contract));
   return text.append(kEndMark).append("\n");
 }
 
@@ -126,7 +142,8 @@ StatusOr<ModelFile> ParseModelFile(std::string_view text, const std::string& nam
   model.secrets = KnownSecrets::Read(header);
   const ModelFile common = model;
   model.measured = header["measured"];
-  RETURN_IF_ERROR(ReadService(header, model));
+  if (header["contracts"].absent() || !header["program"].absent())
+    RETURN_IF_ERROR(ReadService(header, model));
   for (Tree service : header["services"].items())
     RETURN_IF_ERROR(ReadService(service, model.others.emplace_back(common)));
 
@@ -135,6 +152,7 @@ StatusOr<ModelFile> ParseModelFile(std::string_view text, const std::string& nam
   for (std::size_t i = 1; i + 1 < lines.size(); ++i) {
     model.bulk.push_back(lines[i].substr(std::min(kItemMark.size(), lines[i].size())));
   }
+  RETURN_IF_ERROR(TakeContracts(header["contracts"], model));
   RETURN_IF_ERROR(ShareOutBulk(header["services"], model));
   return model;
 }

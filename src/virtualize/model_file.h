@@ -24,6 +24,7 @@ struct ModelFile {
   Tree program;
   std::vector<std::string> bulk;  // Lines of JSON, which only the engine parses.
   Tree measured;                  // What `learn` found out about it. No answer depends on this.
+  std::vector<Tree> contracts;    // From OpenAPI documents. With them, there may be no program.
   std::vector<ModelFile> others;  // The services at other hosts.
 
   // For errors.

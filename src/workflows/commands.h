@@ -89,6 +89,12 @@ struct DrawCommand {
 };
 Status Run(DrawCommand& command, const Style& style, std::ostream& out);
 
+struct OpenApiCommand {
+  Sources sources;
+  std::string format = "yaml";
+};
+Status Run(OpenApiCommand& command, const Style& style, std::ostream& out);
+
 // These return when a signal stops the server, or when its command ends.
 struct RecordCommand {
   RecorderOptions recorder;
@@ -103,6 +109,7 @@ struct ServeCommand {
   EngineOptions options;
   std::string overrides;  // If empty, the file beside the model, where that exists.
   Sources stubs;
+  bool templates_all = false;  // Also the stubs that do not ask for it.
   FaultRules faults;
   StandInOptions stand_in;
   RecorderOptions recorder;  // For unknown requests.

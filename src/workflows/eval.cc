@@ -30,6 +30,7 @@ Status Run(EvalCommand& command, const Style& style, std::ostream& out) {
   RETURN_IF_ERROR(ReadSettings(command.sources.settings, command.options));
   command.options.Announce("reading the recordings");
   ASSIGN_OR_RETURN(Recording recording, command.sources.ReadUsableTraffic());
+  command.options.contracts = command.sources.contracts();
   if (recording.sessions.size() == 1) recording.sessions = AsTests(std::move(recording.sessions));
   const std::size_t sessions = recording.sessions.size();
   if (sessions == 1) {

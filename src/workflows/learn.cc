@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engines/engines.h"
 #include "evaluation/examiner.h"
+#include "report/document_report.h"
 #include "report/fidelity_report.h"
 #include "workflows/commands.h"
 #include "workflows/model_card.h"
@@ -33,7 +34,10 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
   if (std::string& checkpoint = command.options.network.checkpoint; checkpoint.empty())
     checkpoint = command.model_path + ".checkpoint";
   command.options.Announce("reading the recordings");
-  ASSIGN_OR_RETURN(const Recording recording, command.sources.ReadUsableTraffic());
+  ASSIGN_OR_RETURN(const Recording recording, command.sources.ReadTraffic());
+  command.options.contracts = command.sources.contracts();
+  if (command.options.contracts->empty()) RETURN_IF_ERROR(command.sources.CheckUsable(recording));
+  command.check &= !recording.sessions.empty();
   std::optional<RoutedTraffic> traffic;
   const auto launch =
       IsSlowToLearn(command.options.engine) ? std::launch::deferred : std::launch::async;
@@ -58,8 +62,10 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
     command.remark("warning: the check failed at " + std::string(checked.status().message()));
   }
   learning.survey = Survey(*traffic, recording);
-  learning.advice =
-      Advise(*traffic, learning.model, learning.held_out ? &*learning.held_out : nullptr);
+  learning.documents = DocumentsJson(model.contracts);
+  if (!recording.sessions.empty())
+    learning.advice =
+        Advise(*traffic, learning.model, learning.held_out ? &*learning.held_out : nullptr);
   model.measured = MeasuredJson(learning);
   text = FormatModelFile(model);
   RETURN_IF_ERROR(WriteWholeFile(command.model_path, text));

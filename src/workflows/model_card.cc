@@ -16,6 +16,7 @@ namespace {
 // The recordings are read again, so that a stand-in that nobody looks at need not keep them.
 Tree MeasureAgain(Sources& recordings, const ModelDescription& model,
                   const EngineOptions& options) {
+  recordings.remark = [](const std::string& /*line*/) {};
   const StatusOr<Recording> recording = recordings.ReadUsableTraffic();
   if (!recording.ok()) return Tree::Null();
   const RoutedTraffic traffic(recording->sessions, options.routes);

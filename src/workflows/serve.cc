@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <future>
 #include <thread>
 
 #include "engines/engines.h"
@@ -13,13 +14,21 @@ namespace {
 
 constexpr std::size_t kShownDoubts = 50;
 
-Status AddStubs(const std::vector<Mapping>& mappings, Stubs& stubs) {
-  for (const Mapping& mapping : mappings) {
-    const StatusOr<std::shared_ptr<const Stub>> stub = ReadStub(mapping.stub);
-    if (!stub.ok())
-      return BadInput(mapping.place, std::string(stub.status().message()),
-                      "change the mapping, or leave it out");
-    PutStub(*stub, stubs);
+Status AddStubs(std::vector<Mapping> mappings, const Sources& sources, ServeCommand& command) {
+  for (Mapping& mapping : mappings) {
+    if (Tree* const response = mapping.stub.Find("response");
+        command.templates_all && response != nullptr && response->is_object() &&
+        !IsGiven((*response)["transformers"]))
+      response->Set("transformers", Tree::Strings({"response-template"}));
+    std::string flaw;
+    const StatusOr<std::shared_ptr<const Stub>> stub = ReadStub(mapping, flaw);
+    stub.ok() ? PutStub(*stub, command.stand_in.stubs)
+              : void(flaw = std::string(stub.status().message()));
+    if (flaw.empty()) continue;
+    const Status refusal = BadInput(mapping.place, flaw, "change the mapping, or leave it out");
+    if (!sources.IsFromFolder(mapping.place) || mappings.size() == 1) return refusal;
+    command.remark(fmt::format("warning: {} {}", stub.ok() ? "answering 501 for" : "left out",
+                               std::string(refusal.message())));
   }
   return OkStatus();
 }
@@ -32,10 +41,10 @@ StatusOr<ModelFile> ReadOrLearn(ServeCommand& command) {
   if (model) return *std::move(model);
   RETURN_IF_ERROR(ReadSettings(sources.settings, command.options));
   ASSIGN_OR_RETURN(Recording recording, sources.ReadTraffic());
-  RETURN_IF_ERROR(AddStubs(recording.mappings, command.stand_in.stubs));
-  if (recording.sessions.empty() && !recording.mappings.empty())
-    return ModelFile{.engine = command.options.engine};
-  RETURN_IF_ERROR(sources.CheckUsable(recording));
+  RETURN_IF_ERROR(AddStubs(recording.mappings, sources, command));
+  command.options.contracts = sources.contracts();
+  if (recording.mappings.empty() && sources.contracts()->empty())
+    RETURN_IF_ERROR(sources.CheckUsable(recording));
   return LearnModel(std::move(recording.sessions), command.options);
 }
 
@@ -49,7 +58,7 @@ StatusOr<std::unique_ptr<StandIn>> MakeStandIn(ServeCommand& command) {
   StandInOptions& options = command.stand_in;
   if (!command.stubs.paths.empty()) {
     ASSIGN_OR_RETURN(const std::vector<Mapping> mappings, command.stubs.ReadMappings());
-    RETURN_IF_ERROR(AddStubs(mappings, options.stubs));
+    RETURN_IF_ERROR(AddStubs(mappings, command.stubs, command));
   }
   if (!command.faults.source.place.empty()) {
     ASSIGN_OR_RETURN(options.faults, command.faults.Read(command.remark));
@@ -71,15 +80,15 @@ StatusOr<std::unique_ptr<StandIn>> MakeStandIn(ServeCommand& command) {
 // Null if no request is passed on.
 StatusOr<std::unique_ptr<Recorder>> MakeRecorder(ServeCommand& command) {
   RecorderOptions& options = command.recorder;
+  options.archive.secrets = command.sources.secrets;
+  options.added_headers = {{std::string(kBasisHeader), "upstream"}};
+  options.warn = WithoutRepeats(command.remark);
   command.stand_in.passes_on_direct = !options.upstream.empty();
   if (!command.stand_in.passes_on_direct && !command.stand_in.passes_on_proxied) {
     if (options.archive.path.empty()) return nullptr;
     return BadInput("--record", "no request would reach a real service",
                     "add --upstream URL, or --pass-through for a proxy's clients");
   }
-  options.archive.secrets = command.sources.secrets;
-  options.added_headers = {{std::string(kBasisHeader), "upstream"}};
-  options.warn = WithoutRepeats(command.remark);
   return Recorder::Create(options);
 }
 
@@ -106,9 +115,18 @@ Status Run(ServeCommand& command, const Style& /*style*/, std::ostream& out) {
                     "give a model or recordings, or --stubs, or --upstream");
   ASSIGN_OR_RETURN(const std::unique_ptr<Recorder> recorder, MakeRecorder(command));
   ASSIGN_OR_RETURN(const std::unique_ptr<StandIn> stand_in, MakeStandIn(command));
+  // Few stubs are proxies, and a client takes a while to load its authorities.
+  const auto proxy = std::async(std::launch::deferred, [&] {
+                       return Recorder::Create({.client = command.recorder.client,
+                                                .added_headers = command.recorder.added_headers,
+                                                .warn = command.recorder.warn});
+                     }).share();
   const auto answer = [&](Incoming& incoming, const Responder& reply) {
     Delivery delivery = stand_in->Handle(incoming.request, incoming.envelope);
-    delivery.response ? reply({std::move(delivery)}) : recorder->Handle(incoming, reply);
+    if (delivery.response) return reply({std::move(delivery)});
+    if (delivery.upstream.empty()) return recorder->Handle(incoming, reply);
+    proxy.get().ok() ? (*proxy.get())->Handle(incoming, reply, delivery.upstream)
+                     : reply({Deliver(Refusal(502, std::string(proxy.get().status().message())))});
   };
   // The tests that call it need cores too, and waking idle threads costs more than an answer does.
   if (unsigned& loops = command.hosting.server.loops; loops == 0)

@@ -8,9 +8,11 @@
 #include "base/text.h"
 #include "localize/digest/digest_file.h"
 #include "localize/settings.h"
+#include "openapi/contract_reader.h"
 #include "store/trace_store.h"
 #include "traces/trace_reader.h"
 #include "traffic/addresses.h"
+#include "traffic/formats/wiremock.h"
 #include "traffic/recording_reader.h"
 #include "traffic/redaction/redaction.h"
 #include "virtualize/settings.h"
@@ -22,6 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kOtherHost = "a request to a host that --only-host leaves out";
+constexpr const char* kOtherKind = "a file of another kind in the folder";
 constexpr const char* kDefaultSettings = "tracelore.yaml";
 
 template <typename Options>
@@ -117,8 +120,7 @@ Status Sources::ExpandFolders(std::optional<bool> wants_traffic) {
 }
 
 void Sources::CountPassedOver(Skipped& skipped) const {
-  for (const std::string& file : passed_over_)
-    skipped.Add("a file of another kind in the folder", file);
+  for (const std::string& file : passed_over_) skipped.Add(kOtherKind, file);
 }
 
 StatusOr<Input*> Sources::First() {
@@ -207,27 +209,77 @@ StatusOr<std::string> Sources::ReadInto(TraceDigest& digest, const LocalizeOptio
   return std::string();
 }
 
+bool Sources::IsFromFolder(const std::string& place) const {
+  return names_.contains(place.substr(0, place.rfind(": mapping ")));
+}
+
+Status Sources::ReadFile(std::size_t index, Recording& recording, std::vector<Tree>& contracts) {
+  ASSIGN_OR_RETURN(Input input, Take(index));
+  RETURN_IF_ERROR(
+      ReadRecording(input, recording, IsFromFolder(paths[index]) ? names_[paths[index]] : ""));
+  for (const ApiDocument& document : std::exchange(recording.documents, {})) {
+    std::vector<std::string> warnings;
+    ASSIGN_OR_RETURN(Tree contract, ReadContract(document, recording.side_files, warnings));
+    contracts.push_back(std::move(contract));
+    for (const std::string& warning : warnings) remark("warning: " + warning);
+  }
+  return OkStatus();
+}
+
+void Sources::NamePassedOver(Recording& recording) const {
+  std::vector<std::string> unused;
+  for (const std::string& file : passed_over_) {
+    if (std::error_code error;
+        recording.side_files.contains(fs::weakly_canonical(fs::absolute(file, error), error)))
+      continue;
+    recording.ignored.Add(kOtherKind, unused.emplace_back(file));
+  }
+  if (!unused.empty()) remark("these are no recordings, and are not used: " + Join(unused, ", "));
+  if (!recording.mangled.empty())
+    remark(fmt::format(
+        "warning: {} should hold JSON that does not parse, as when a filter has replaced a secret; "
+        "such a body is only replayed as text. The first is {}",
+        Counted(static_cast<double>(recording.mangled.size()), "exchange"), recording.mangled[0]));
+}
+
 StatusOr<Recording> Sources::ReadFiles() {
   RETURN_IF_ERROR(ExpandFolders(true));
   Recording recording;
-  CountPassedOver(recording.ignored);
+  std::vector<Tree> contracts;
+  std::vector<std::pair<std::string, Status>> unread;
   for (std::size_t i = 0; i < paths.size(); ++i) {
-    ASSIGN_OR_RETURN(Input input, Take(i));
-    RETURN_IF_ERROR(ReadRecording(input, recording, names_[paths[i]]));
+    const Status read = ReadFile(i, recording, contracts);
+    if (!read.ok() && !IsFromFolder(paths[i])) return read;
+    if (!read.ok()) unread.emplace_back(paths[i], read);
   }
+  if (unread.size() == paths.size()) return unread[0].second;
+  for (const auto& [file, cause] : unread) {
+    // It only looked like one, as a part of an OpenAPI document does.
+    if (absl::IsNotFound(cause)) {
+      passed_over_.push_back(file);
+      continue;
+    }
+    recording.skipped.Add("a file that cannot be read", file);
+    remark("warning: left out " + std::string(cause.message()));
+  }
+  NamePassedOver(recording);
+  contracts_ = std::make_shared<std::vector<Tree>>(std::move(contracts));
   return recording;
 }
 
 StatusOr<std::vector<Mapping>> Sources::ReadMappings() {
   ASSIGN_OR_RETURN(Recording recording, ReadFiles());
-  if (recording.sessions.empty()) return std::move(recording.mappings);
+  if (recording.sessions.empty() && contracts_->empty()) {
+    std::ranges::stable_sort(recording.mappings, {}, InsertionIndex);
+    return std::move(recording.mappings);
+  }
   return BadInput(paths.front(), "this holds recordings, not WireMock mappings",
                   "give it without --stubs");
 }
 
 StatusOr<std::optional<ModelFile>> Sources::ReadModel() {
   ASSIGN_OR_RETURN(Input* const first, First());
-  ASSIGN_OR_RETURN(const std::string_view start, first->PeekText(4096));
+  ASSIGN_OR_RETURN(const std::string_view start, first->Peek(4096));
   if (IsModelFile(start)) {
     if (paths.size() > 1)
       return BadInput(paths[1], "a model cannot be combined with other files",
@@ -237,8 +289,9 @@ StatusOr<std::optional<ModelFile>> Sources::ReadModel() {
   }
   ASSIGN_OR_RETURN(const bool is_traffic, IsRecording(*first));
   if (is_traffic) return std::nullopt;
-  return BadInput(AtLine(first->name(), 1), "this is neither a model nor recorded HTTP traffic",
-                  "give a model from `tracelore learn`, HAR files, cassettes or mappings");
+  return BadInput(
+      AtLine(first->name(), 1), "this is neither a model nor recorded HTTP traffic",
+      "give a model from `tracelore learn`, HAR files, cassettes, mappings or an OpenAPI document");
 }
 
 StatusOr<Recording> Sources::ReadTraffic() {

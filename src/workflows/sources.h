@@ -32,6 +32,8 @@ class Sources {
   QueryServer server;              // In place of the paths.
   SecretRules secrets;
   std::vector<std::string> only_hosts;  // Of recordings; if there are none, all.
+  // Hears of each file that is not used, and of what is wrong with the others.
+  std::function<void(const std::string& line)> remark = [](const std::string& /*line*/) {};
 
   // The first file, to see what kind it is. It stays open, because a pipe can be read only once.
   StatusOr<Input*> First();
@@ -50,7 +52,10 @@ class Sources {
   StatusOr<Recording> ReadTraffic();
   // The same, with an error if no exchange is usable.
   StatusOr<Recording> ReadUsableTraffic();
+  // Those of the OpenAPI documents among the files, once the traffic is read.
+  std::shared_ptr<const std::vector<Tree>> contracts() const { return contracts_; }
   Status CheckUsable(const Recording& recording) const;
+  bool IsFromFolder(const std::string& place) const;
   // WireMock's mappings as they are.
   StatusOr<std::vector<Mapping>> ReadMappings();
 
@@ -60,9 +65,12 @@ class Sources {
   void CountPassedOver(Skipped& skipped) const;
   StatusOr<TraceData> ReadFromServer(const LocalizeOptions& options) const;
   StatusOr<Recording> ReadFiles();
+  Status ReadFile(std::size_t index, Recording& recording, std::vector<Tree>& contracts);
+  void NamePassedOver(Recording& recording) const;
   StatusOr<Input> Take(std::size_t index);
 
   std::optional<Input> first_;
+  std::shared_ptr<const std::vector<Tree>> contracts_;
   std::vector<std::string> passed_over_;
   std::map<std::string, std::string> names_;  // Of files, below the folder that held them.
 };

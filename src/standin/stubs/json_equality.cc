@@ -11,6 +11,11 @@ namespace {
 constexpr std::string_view kPlaceholder = "${json-unit.";
 constexpr std::string_view kRegex = "regex}";
 
+// Either mark may open it.
+bool IsJsonUnitMark(std::string_view text) {
+  return text.starts_with(kPlaceholder) || text.starts_with("#{json-unit.");
+}
+
 // Nothing if there is no such placeholder.
 std::optional<bool> FitsPlaceholder(const Tree& given, std::string_view name) {
   if (name == "ignore}") return !given.absent();
@@ -67,7 +72,7 @@ class Pairing {
 }  // namespace
 
 bool FitsJson(const Tree& given, const Tree& wanted, JsonLeeway leeway) {
-  if (wanted.text().starts_with(kPlaceholder))
+  if (IsJsonUnitMark(wanted.text()))
     return FitsPlaceholder(given, wanted.text().substr(kPlaceholder.size()))
         .value_or(given == wanted);
   if (given.kind() != wanted.kind()) return false;
@@ -100,7 +105,7 @@ Status CheckUnorderedLists(const Tree& wanted, const std::string& pointer) {
 
 Status CheckPlaceholders(const Tree& wanted, const std::string& pointer) {
   for (const Tree& item : wanted.items()) RETURN_IF_ERROR(CheckPlaceholders(item, pointer));
-  if (!wanted.text().starts_with(kPlaceholder) ||
+  if (!IsJsonUnitMark(wanted.text()) ||
       FitsPlaceholder({}, wanted.text().substr(kPlaceholder.size())))
     return OkStatus();
   return BadStub(pointer, "the placeholder '" + wanted.text() + "' is not supported");

@@ -7,9 +7,13 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "standin/stubs/date_matcher.h"
+#include "standin/stubs/java_forms.h"
 #include "standin/stubs/json_equality.h"
 #include "standin/stubs/json_path.h"
 #include "standin/stubs/xml_equality.h"
+#include "standin/stubs/xml_path.h"
+#include "traffic/message/json_schema.h"
 
 namespace tracelore {
 namespace {
@@ -42,8 +46,8 @@ StatusOr<Matcher> ReadText(const Tree& json, const std::string& kind, const std:
 
 StatusOr<Matcher> ReadPattern(const Tree& json, const std::string& kind, const std::string& at) {
   ASSIGN_OR_RETURN(const std::shared_ptr<const RE2> regex, ReadRegex(json[kind], at));
-  const Matcher matches =
-      AnyValue([regex](const std::string& value) { return RE2::FullMatch(value, *regex); });
+  const Matcher matches = AnyValue(
+      [regex](const std::string& value) { return RE2::FullMatch(AsJavaText(value), *regex); });
   return kind == "matches" ? matches : std::not_fn(matches);
 }
 
@@ -59,11 +63,65 @@ StatusOr<Matcher> ReadJson(const Tree& json, const std::string& kind, const std:
   });
 }
 
+// Puts JsonUnit's placeholders in place of XMLUnit's, so that one comparison serves both.
+void TranslatePlaceholders(Tree& xml) {
+  static const RE2 regex(R"(\$\{xmlunit\.matchesRegex\((.*)\)\})");
+  for (Tree& item : xml.items()) TranslatePlaceholders(item);
+  if (xml.text() == "${xmlunit.ignore}") xml = "${json-unit.ignore}";
+  if (xml.text() == "${xmlunit.isNumber}")
+    xml = R"(${json-unit.regex}[-+]?\d+(\.\d+)?([eE][-+]?\d+)?)";
+  if (std::string pattern; RE2::FullMatch(xml.text(), regex, &pattern))
+    xml = "${json-unit.regex}.*(?:" + pattern + ").*";
+}
+
 StatusOr<Matcher> ReadXml(const Tree& json, const std::string& kind, const std::string& at) {
-  if (IsOn(json["enablePlaceholders"])) return BadStub(at, "'enablePlaceholders' is not supported");
-  const std::optional<Tree> wanted = ComparableXml(json[kind].text());
+  std::optional<Tree> wanted = ComparableXml(json[kind].text());
   if (!wanted) return BadStub(at, "this is not XML");
-  return AnyValue([wanted](const std::string& value) { return ComparableXml(value) == wanted; });
+  if (IsOn(json["enablePlaceholders"])) {
+    TranslatePlaceholders(*wanted);
+    if (Contains(ToJson(*wanted), "${xmlunit."))
+      return BadStub(at, "one of its placeholders is not supported");
+    RETURN_IF_ERROR(CheckPlaceholders(*wanted, at));
+  }
+  return AnyValue([wanted](const std::string& value) {
+    return FitsJson(ComparableXml(value).value_or(Tree()), *wanted, {});
+  });
+}
+
+StatusOr<Matcher> ReadXmlPath(const Tree& json, const std::string& kind, const std::string& at) {
+  Tree inner = json[kind];
+  const std::string text = inner.is_object() ? inner["expression"].text() : inner.text();
+  std::map<std::string, std::string> namespaces;
+  for (const Tree* given : {&json["xPathNamespaces"], &json[kind]["xPathNamespaces"]}) {
+    for (const std::string& prefix : given->keys()) namespaces[prefix] = (*given)[prefix].text();
+  }
+  const std::optional<XmlPath> path = XmlPath::Parse(text, namespaces);
+  if (!path)
+    return BadStub(at, fmt::format("the matchesXPath expression '{}' is not supported", text));
+  if (inner.is_object()) inner.Erase("expression");
+  Matcher of_found = [](const Values& found) { return !found.empty(); };
+  if (inner.size() > 0) {
+    ASSIGN_OR_RETURN(of_found, ReadMatcher(inner, at));
+  }
+  return AnyValue([path = *path, of_found](const std::string& value) {
+    return of_found(path.Evaluate(value));
+  });
+}
+
+StatusOr<Matcher> ReadSchema(const Tree& json, const std::string& kind, const std::string& at) {
+  const std::optional<Tree> schema =
+      json[kind].is_string() ? ParseJson(json[kind].text()) : json[kind];
+  if (!schema) return BadStub(at, "this is not JSON");
+  const auto set = std::make_shared<const SchemaSet>(*schema);
+  if (!set->unusable().empty())
+    return BadStub(at,
+                   fmt::format("the reference or pattern '{}' is not supported", set->unusable()));
+  return AnyValue([set](const std::string& value) {
+    const auto fits = [&](const Tree& it) { return set->Check(it, set->root(), "").empty(); };
+    const std::optional<Tree> parsed = ParseJson(value);
+    // A parameter is text, which may look like a number.
+    return (parsed && fits(*parsed)) || (!(parsed && parsed->is_container()) && fits(value));
+  });
 }
 
 // One for each item of a list.
@@ -71,7 +129,9 @@ Values TextsOf(const Tree& found) {
   Values texts;
   for (const Tree& item : found.is_array() ? std::span(found.items()) : std::span(&found, 1)) {
     if (!item.absent() && item != Tree::Null())
-      texts.push_back(item.is_container() ? ToJson(item) : item.text());
+      texts.push_back(item.is_container() ? ToJson(item)
+                      : item.is_number()  ? AsJavaNumber(item.text())
+                                          : item.text());
   }
   return texts;
 }
@@ -121,6 +181,9 @@ StatusOr<Matcher> ReadOfKind(const Tree& json, const std::string& kind, const st
   if (kind == "equalToJson") return ReadJson(json, kind, at);
   if (kind == "equalToXml") return ReadXml(json, kind, at);
   if (kind == "matchesJsonPath") return ReadJsonPath(json, kind, at);
+  if (kind == "matchesXPath") return ReadXmlPath(json, kind, at);
+  if (kind == "matchesJsonSchema") return ReadSchema(json, kind, at);
+  if (IsOneOf(kind, {"before", "after", "equalToDateTime"})) return ReadDateMatcher(json, kind, at);
   if (kind == "anything") return [](const Values& /*values*/) { return true; };
   if (kind == "absent") {
     // WireMock takes false for true, which nobody means.
@@ -157,7 +220,12 @@ Status RefuseOthers(const Tree& json, const std::string& pointer,
 StatusOr<std::shared_ptr<const RE2>> ReadRegex(const Tree& json, const std::string& pointer) {
   RE2::Options options(RE2::Quiet);
   options.set_dot_nl(true);
-  auto regex = std::make_shared<const RE2>(json.text(), options);
+  const std::optional<std::string> pattern = FromJavaRegex(json.text());
+  if (!pattern)
+    return BadStub(
+        pointer, fmt::format("the intersection or negation within a class of '{}' is not supported",
+                             json.text()));
+  auto regex = std::make_shared<const RE2>(*pattern, options);
   if (regex->ok() && json.is_scalar()) return regex;
   return BadStub(pointer, fmt::format("the regular expression '{}' is not supported ({})",
                                       json.text(), regex->error()));
@@ -167,8 +235,10 @@ StatusOr<Matcher> ReadMatcher(const Tree& json, const std::string& pointer) {
   std::vector<Matcher> parts;
   for (const std::string& key : json.keys()) {
     if (IsOneOf(key, {"caseInsensitive", "ignoreArrayOrder", "ignoreExtraElements",
-                      "enablePlaceholders"}) ||
-        json[key] == Tree::Null())
+                      "enablePlaceholders", "xPathNamespaces", "schemaVersion", "actualFormat",
+                      "truncateExpected", "truncateActual", "expectedOffset", "expectedOffsetUnit",
+                      "applyTruncationLast"}) ||
+        json[key] == Tree::Null() || (key == "exemptedComparisons" && !IsGiven(json[key])))
       continue;
     ASSIGN_OR_RETURN(Matcher part, ReadOfKind(json, key, pointer + "/" + key));
     parts.push_back(std::move(part));

@@ -1,12 +1,13 @@
 #include "standin/stubs/request_pattern.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/url.h"
 #include "standin/stubs/matcher.h"
-#include "traffic/addresses.h"
+#include "traffic/message/multipart.h"
 
 namespace tracelore {
 namespace {
@@ -23,22 +24,6 @@ Values Named(const std::vector<Field>& fields, const std::string& name, bool any
     if (any_case ? IsNamed(field.name, name) : field.name == name) values.push_back(field.value);
   }
   return values;
-}
-
-// Nothing if the path does not fit the template.
-std::optional<std::vector<Field>> PathVariables(std::string_view pattern, std::string_view path) {
-  const Values wanted = Split(pattern, "/");
-  const Values given = Split(path, "/");
-  if (wanted.size() != given.size()) return std::nullopt;
-  std::vector<Field> variables;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (wanted[i].starts_with('{') && !given[i].empty()) {
-      variables.push_back({wanted[i].substr(1, wanted[i].size() - 2), given[i]});
-    } else if (wanted[i] != given[i]) {
-      return std::nullopt;
-    }
-  }
-  return variables;
 }
 
 bool IsSameTarget(const Request& request, const Request& wanted) {
@@ -59,13 +44,15 @@ bool HasLogin(const Request& request, std::string_view encoded) {
          given.substr(kScheme.size()) == encoded;
 }
 
-Values PartOf(const Addressed& asked, const std::string& part) {
-  if (part == "method") return {asked.request.method};
-  if (part == "body") return asked.request.body.empty() ? Values() : Values{asked.request.body};
-  const Url url = SplitUrl(asked.base);
-  const std::string port(PortOf(url.authority));
-  if (part == "port") return {!port.empty() ? port : url.scheme == "https" ? "443" : "80"};
-  return {part == "scheme" ? url.scheme : std::string(HostOf(url.authority))};
+// WireMock's server spells a charset in its own case.
+Values HeaderValues(const Headers& headers, const std::string& name) {
+  Values values = Named(headers, name, true);
+  const std::size_t mark =
+      values.size() == 1 ? Lower(values[0]).find("charset=") : std::string::npos;
+  if (!IsNamed(name, "content-type") || mark == std::string::npos) return values;
+  const std::string start = values[0].substr(0, mark + 8);
+  const std::string charset = values[0].substr(start.size());
+  return {values[0], start + Lower(charset), start + absl::AsciiStrToUpper(charset)};
 }
 
 }  // namespace
@@ -110,15 +97,15 @@ Status RequestPattern::ReadTest(const Tree& matcher, const std::string& pointer,
 
 Status RequestPattern::ReadNamedTests(const Tree& json, const std::string& pointer) {
   const std::vector<std::pair<std::string, Source>> sources = {
-      {"headers", [](const Addressed& asked,
-                     const std::string& name) { return Named(asked.request.headers, name, true); }},
-      {"cookies",
+      {"headers",
        [](const Addressed& asked, const std::string& name) {
-         return Named(CookiesOf(asked.request.headers), name);
+         return HeaderValues(asked.request.headers, name);
        }},
+      {"cookies", [](const Addressed& asked,
+                     const std::string& name) { return Named(StubCookies(asked.request), name); }},
       {"queryParameters",
        [](const Addressed& asked, const std::string& name) {
-         return Named(ParseForm(asked.request.query()), name);
+         return Named(StubQuery(asked.request), name);
        }},
       {"formParameters",
        [](const Addressed& asked, const std::string& name) {
@@ -138,12 +125,33 @@ Status RequestPattern::ReadNamedTests(const Tree& json, const std::string& point
   return OkStatus();
 }
 
+Status RequestPattern::ReadPartTest(const Tree& json, const std::string& pointer) {
+  RETURN_IF_ERROR(
+      RefuseOthers(json, pointer, {"name", "fileName", "matchingType", "headers", "bodyPatterns"}));
+  ASSIGN_OR_RETURN(
+      const RequestPattern content,
+      Read(Tree::Object({{"headers", json["headers"]}, {"bodyPatterns", json["bodyPatterns"]}}),
+           pointer));
+  // As in WireMock, `name` is only a label. Its clients also test Content-Disposition for it.
+  tests_.emplace_back([content, file = json["fileName"],
+                       needs_all = json["matchingType"].text() == "ALL"](const Addressed& asked) {
+    const auto parts = SplitMultipart(asked.request.headers, asked.request.body);
+    const auto fits = [&](const BodyPart& part) {
+      return (!file.is_string() || file.text() == part.filename) &&
+             content.Matches({Request{.headers = part.headers, .body = part.content}, asked.base});
+    };
+    return parts && !parts->empty() &&
+           (needs_all ? std::ranges::all_of(*parts, fits) : std::ranges::any_of(*parts, fits));
+  });
+  return OkStatus();
+}
+
 StatusOr<RequestPattern> RequestPattern::Read(const Tree& json, const std::string& pointer) {
   RETURN_IF_ERROR(RefuseOthers(
       json, pointer,
       {"method", "url", "urlPath", "urlPattern", "urlPathPattern", "urlPathTemplate", "headers",
        "cookies", "queryParameters", "formParameters", "pathParameters", "basicAuth",
-       "basicAuthCredentials", "bodyPatterns", "scheme", "host", "port"}));
+       "basicAuthCredentials", "bodyPatterns", "multipartPatterns", "scheme", "host", "port"}));
   RequestPattern pattern;
   RETURN_IF_ERROR(pattern.ReadUrl(json, pointer));
   for (const std::string part : {"method", "scheme", "host", "port"}) {
@@ -168,6 +176,9 @@ StatusOr<RequestPattern> RequestPattern::Read(const Tree& json, const std::strin
   for (std::size_t i = 0; i < bodies.size(); ++i)
     RETURN_IF_ERROR(pattern.ReadTest(
         bodies.items()[i], fmt::format("{}/bodyPatterns/{}", pointer, i), PartOf, "body"));
+  for (std::size_t i = 0; i < json["multipartPatterns"].size(); ++i)
+    RETURN_IF_ERROR(pattern.ReadPartTest(json["multipartPatterns"].items()[i],
+                                         fmt::format("{}/multipartPatterns/{}", pointer, i)));
   return pattern;
 }
 

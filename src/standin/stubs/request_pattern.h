@@ -7,14 +7,9 @@
 #include "base/http.h"
 #include "base/status.h"
 #include "base/tree.h"
+#include "standin/stubs/request_parts.h"
 
 namespace tracelore {
-
-// A request with the URL that its client has for the server.
-struct Addressed {
-  const Request& request;
-  std::string_view base;
-};
 
 // The `request` of a WireMock stub, or the pattern of a verification.
 class RequestPattern {
@@ -33,6 +28,7 @@ class RequestPattern {
   Status ReadTest(const Tree& matcher, const std::string& pointer, const Source& source,
                   const std::string& name);
   Status ReadNamedTests(const Tree& json, const std::string& pointer);
+  Status ReadPartTest(const Tree& json, const std::string& pointer);
 
   std::string url_;  // As it was written.
   Test url_test_;

@@ -7,32 +7,24 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "traffic/formats/entry.h"
-#include "traffic/formats/wiremock.h"
 
 namespace tracelore {
 namespace {
 
 constexpr std::int64_t kDefaultPriority = 5;
 
-Status ReadResponse(const Tree& json, Stub& stub) {
-  RETURN_IF_ERROR(
-      RefuseOthers(json, "/response",
-                   {"status", "statusMessage", "headers", "body", "jsonBody", "base64Body",
-                    "fixedDelayMilliseconds", "delayDistribution", "fault", "fromConfiguredStub"}));
-  const std::int64_t status =
-      IsGiven(json["status"]) ? ParseWholeNumber(json["status"].text()).value_or(0) : 200;
-  if (status < 200 || status > 999)
-    return BadStub("/response/status", "a status is a number from 200 to 999");
-  const std::optional<std::string> body = MappedBody(json);
-  if (!body) return BadStub("/response/base64Body", "this is not base64");
-  if (json["body"].is_container())
-    return BadStub("/response/body", "this must be a string; give JSON as jsonBody");
-  if (IsGiven(json["headers"]) && !json["headers"].is_object())
-    return BadStub("/response/headers", "this must be a JSON object");
-  stub.response = {static_cast<int>(status), HeadersOf(json["headers"]), *body};
-  ASSIGN_OR_RETURN(stub.delay, ReadDelay(json["fixedDelayMilliseconds"], json["delayDistribution"],
-                                         "/response"));
+Status ReadResponse(const Tree& whole, const std::string& files, Stub& stub) {
+  RETURN_IF_ERROR(RefuseOthers(
+      whole, "",
+      {"id", "uuid", "name", "priority", "persistent", "request", "response", "scenarioName",
+       "requiredScenarioState", "newScenarioState", "metadata", "insertionIndex", "$schema"}));
+  ASSIGN_OR_RETURN(stub.response, StubResponse::Read(whole, files));
+  const Tree& json = whole["response"];
+  // A body that would come in drops comes at once, when the last would.
+  const Tree& fixed = IsGiven(json["fixedDelayMilliseconds"])
+                          ? json["fixedDelayMilliseconds"]
+                          : json["chunkedDribbleDelay"]["totalDuration"];
+  ASSIGN_OR_RETURN(stub.delay, ReadDelay(fixed, json["delayDistribution"], "/response"));
   if (!IsGiven(json["fault"])) return OkStatus();
   static const std::map<std::string, Fault> faults = {
       {"CONNECTION_RESET_BY_PEER", Fault::kReset},
@@ -51,14 +43,10 @@ std::optional<std::string> TextOf(const Tree& member) {
   return IsGiven(member) ? std::optional(member.text()) : std::nullopt;
 }
 
-}  // namespace
-
-StatusOr<std::shared_ptr<const Stub>> ReadStub(Tree json) {
+// All but its response.
+StatusOr<Stub> ReadSelection(Tree json) {
   static std::atomic<std::uint64_t> unnamed = 0;
-  RETURN_IF_ERROR(RefuseOthers(
-      json, "",
-      {"id", "uuid", "name", "priority", "persistent", "request", "response", "scenarioName",
-       "requiredScenarioState", "newScenarioState", "metadata", "insertionIndex"}));
+  if (!json.is_object()) return BadStub("", "this must be a JSON object");
   if (json["request"].absent() && json["response"].absent())
     return BadStub("/request", "a stub needs a request or a response");
   if (IsGiven(json["priority"]) && !ParseInteger(json["priority"].text()))
@@ -75,10 +63,27 @@ StatusOr<std::shared_ptr<const Stub>> ReadStub(Tree json) {
   if (!IsGiven(json["request"])) json.Set("request", Tree::Object({{"method", "ANY"}}));
   if (!IsGiven(json["response"])) json.Set("response", Tree::Object({{"status", Tree::Int(200)}}));
   ASSIGN_OR_RETURN(stub.pattern, RequestPattern::Read(json["request"], "/request"));
-  RETURN_IF_ERROR(ReadResponse(json["response"], stub));
   json.Set("id", stub.id);
   json.Set("uuid", stub.id);
   stub.json = std::move(json);
+  return stub;
+}
+
+}  // namespace
+
+StatusOr<std::shared_ptr<const Stub>> ReadStub(Tree json) {
+  ASSIGN_OR_RETURN(Stub stub, ReadSelection(std::move(json)));
+  RETURN_IF_ERROR(ReadResponse(stub.json, "", stub));
+  return std::make_shared<const Stub>(std::move(stub));
+}
+
+StatusOr<std::shared_ptr<const Stub>> ReadStub(const Mapping& mapping, std::string& flaw) {
+  ASSIGN_OR_RETURN(Stub stub, ReadSelection(mapping.stub));
+  stub.learned_origin = mapping.learned_origin;
+  flaw = !mapping.flaw.empty()
+             ? mapping.flaw
+             : std::string(ReadResponse(stub.json, mapping.files, stub).message());
+  if (!flaw.empty()) stub.response = StubResponse::Unsupported(mapping.place + ": " + flaw);
   return std::make_shared<const Stub>(std::move(stub));
 }
 

@@ -10,6 +10,8 @@
 #include "standin/conditions.h"
 #include "standin/stubs/matcher.h"
 #include "standin/stubs/request_pattern.h"
+#include "standin/stubs/stub_response.h"
+#include "traffic/recording.h"
 
 namespace tracelore {
 
@@ -23,12 +25,13 @@ struct Stub {
   std::string id;
   std::int64_t priority = 0;  // The lowest wins.
   RequestPattern pattern;
-  Response response;
+  StubResponse response;
   Delay delay;
   Fault fault = Fault::kNone;
   std::string scenario;
   std::optional<std::string> required_state;
   std::optional<std::string> new_state;
+  std::optional<std::string> learned_origin;  // As in Mapping.
 };
 
 // The newest first.
@@ -36,6 +39,10 @@ using Stubs = std::vector<std::shared_ptr<const Stub>>;
 
 // Gives it an id if it has none. An error's message is "JSON POINTER: CAUSE".
 StatusOr<std::shared_ptr<const Stub>> ReadStub(Tree json);
+
+// If only its response is at fault, `flaw` says how, and the stub answers with that. Otherwise its
+// requests would quietly go to another.
+StatusOr<std::shared_ptr<const Stub>> ReadStub(const Mapping& mapping, std::string& flaw);
 
 // Takes the place of a stub with the same id.
 void PutStub(std::shared_ptr<const Stub> stub, Stubs& stubs);

@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "traffic/formats/entry.h"
 #include "traffic/formats/format.h"
 
@@ -20,14 +22,31 @@ const Tree& Either(const Tree& first, const Tree& second) {
   return first.absent() ? second : first;
 }
 
-std::string TextOf(const Tree& value) {
-  return value.kind() == Tree::Kind::kNull ? "" : value.text();
+// vcrpy pickles what the client was given: a file in memory, an iterator of chunks, or a map.
+std::string BodyText(const Tree& body, const Headers& headers) {
+  if (!body.is_container()) return StoredBody(body);
+  if (const Tree& text = Either(body["string"], body["str"]); !text.absent())
+    return BodyText(text, headers);
+  if (const Tree& state = body["state"]; body.size() == 1 && state.size() == 3)
+    return state.items()[0].text();
+  if (const Tree& given = body["args"]; body["state"].is_number() && given.size() == 1) {
+    std::string bytes;
+    for (const Tree& chunk : given.items()[0].items()) bytes += chunk.text();
+    return bytes;
+  }
+  // Betamax and Ruby write this much of an empty body.
+  if (body.size() == 1 && !body["encoding"].absent()) return "";
+  const std::string type = MediaType(headers);
+  if (type.ends_with("urlencoded") || (type.empty() && !body["grant_type"].absent()))
+    return FormatForm(HeadersOf(body));
+  return ToJson(body);
 }
 
 Entry::Message ReadMessage(const Tree& message) {
   const Tree& body = Either(message["body"], message["content"]);
-  Entry::Message read{HeadersOf(message["headers"]), TextOf(Either(body["string"], body))};
-  if (body["base64_string"].is_string()) read.body = DecodeBase64(body["base64_string"].text());
+  Entry::Message read{HeadersOf(message["headers"])};
+  read.body = body["base64_string"].is_string() ? DecodeBase64(body["base64_string"].text())
+                                                : BodyText(body, read.headers);
   return read;
 }
 
@@ -56,12 +75,7 @@ Status Read(Input& input, const std::string& name, Recording& recording) {
     return BadInput(AtLine(input.name(), 1), "the cassette has no list of interactions",
                     "record it again with a current version of its library");
   }
-  std::vector<Entry> entries;
-  for (const Tree& interaction : interactions.items()) {
-    entries.push_back(ReadEntry(interaction));
-    entries.back().place = fmt::format("{}: entry {}", input.name(), entries.size());
-  }
-  AddSession(name, std::move(entries), recording);
+  AddSession(name, ReadEntries(interactions, input.name(), ReadEntry), recording);
   return OkStatus();
 }
 

@@ -7,11 +7,11 @@
 #include <algorithm>
 
 #include "base/compression.h"
+#include "base/foreign_yaml.h"
 #include "base/json.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/url.h"
-#include "base/yaml.h"
 
 namespace tracelore {
 namespace {
@@ -33,9 +33,10 @@ bool IsStaticAsset(const Headers& headers) {
   return HasWord(MediaType(headers), {"image", "font", "css", "javascript", "wasm"});
 }
 
-// A 304 is behaviour only if it answers a condition on something that the recording shows.
+// A browser's 304 is behaviour only if it answers a condition on something that the recording
+// shows.
 bool ConfirmsOlderCopy(const Entry& entry, const Validators& shown) {
-  if (entry.status != 304) return false;
+  if (entry.status != 304 || !entry.may_be_revalidated || !IsSafeMethod(entry.method)) return false;
   const Headers& headers = entry.request.headers;
   const std::optional<std::string_view> tag = FindHeader(headers, "if-none-match");
   const std::string_view held = tag.value_or(FindHeader(headers, "if-modified-since").value_or(""));
@@ -58,10 +59,25 @@ const char* FlawOf(const Entry& entry, const Url& url, const Validators& shown) 
   return needs_body && entry.lacks_body ? "an exchange whose body was not saved" : nullptr;
 }
 
+// A short text in Brotli may be plain ASCII, apart from a few control characters.
+bool LooksPacked(std::string_view body) {
+  return !IsUtf8(body) || std::ranges::any_of(body, [](char c) {
+    return absl::ascii_iscntrl(c) && !absl::ascii_isspace(c);
+  });
+}
+
+// As when a filter has put a bare word in place of a secret.
+bool IsMangled(const Headers& headers, std::string_view body) {
+  body = Trim(body);
+  if (!body.starts_with('{') && !body.starts_with('[')) return false;
+  return MediaType(headers).ends_with("json") && !IsJson(body) &&
+         !IsJson(body.substr(0, body.find('\n')));
+}
+
 // Some tools store a body as it was sent, and others decode it and keep the header.
 void DropTransfer(Entry::Message& message, bool keeps_length) {
   keeps_length &= !FindHeader(message.headers, "content-encoding");
-  if (FindHeader(message.headers, "content-encoding") && !IsUtf8(*message.body))
+  if (FindHeader(message.headers, "content-encoding") && LooksPacked(*message.body))
     DecodeContent(message.headers, *message.body, limits::kMaxBodyBytes).IgnoreError();
   std::erase_if(message.headers, [&](const Field& header) {
     return header.name.empty() || (IsTransferHeader(header.name) &&
@@ -128,9 +144,25 @@ void AddSession(const std::string& name, std::vector<Entry> entries, Recording& 
       if (const auto value = FindHeader(entry.response.headers, validator))
         shown.insert(ReplaceAll(*value, "\"", ""));
     }
-    session.exchanges.push_back(ToExchange(std::move(entry), std::move(url)));
+    const std::string place = entry.place;
+    const Exchange& added =
+        session.exchanges.emplace_back(ToExchange(std::move(entry), std::move(url)));
+    // A test may send broken JSON on purpose.
+    if (IsMangled(added.response.headers, added.response.body) ||
+        (added.response.status < 400 && IsMangled(added.request.headers, added.request.body)))
+      recording.mangled.push_back(place);
   }
   if (!session.exchanges.empty()) recording.sessions.push_back(std::move(session));
+}
+
+std::vector<Entry> ReadEntries(const Tree& list, const std::string& file,
+                               Entry (*read)(const Tree&)) {
+  std::vector<Entry> entries;
+  for (const Tree& item : list.items()) {
+    entries.push_back(read(item));
+    entries.back().place = file + ": entry " + std::to_string(entries.size());
+  }
+  return entries;
 }
 
 Headers HeadersOf(const Tree& headers) {
@@ -155,10 +187,25 @@ Headers HeadersOf(const Tree& headers) {
   return fields;
 }
 
+std::optional<std::string> JoinChunks(const Tree& chunks, bool are_hex) {
+  if (!chunks.is_array() || chunks.size() == 0) return std::nullopt;
+  std::string bytes;
+  for (const Tree& chunk : chunks.items()) {
+    const auto part = are_hex ? DecodeHex(chunk.text()) : DecodeBase64(chunk.text());
+    if (!part || !chunk.is_string()) return std::nullopt;
+    bytes += *part;
+  }
+  return bytes;
+}
+
+std::string StoredBody(const Tree& body) {
+  return body.is_container() ? ToJson(body) : body.kind() == Tree::Kind::kNull ? "" : body.text();
+}
+
 StatusOr<Tree> ReadDocument(Input& input) {
   ASSIGN_OR_RETURN(const std::string_view text, input.ReadRest());
-  if (Trim(text).find_first_of("{[") != 0) return ParseYaml(text, input.name());
-  std::optional<Tree> document = ParseJson(text);
+  if (Trim(text).find_first_of("{[/") != 0) return ParseForeignYaml(text, input.name());
+  std::optional<Tree> document = ParseCommentedJson(text);
   if (!document) return ExplainBadJson(text, input.name());
   return *std::move(document);
 }

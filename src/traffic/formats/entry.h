@@ -29,6 +29,7 @@ struct Entry {
   Duration duration{};
   bool lacks_body = false;  // The file says that there was one, and does not hold it.
   bool is_cached = false;
+  bool may_be_revalidated = false;  // A browser may have asked about a copy that tests do not have.
   std::string mount;  // The start of the path, which belongs to the service's address.
   std::optional<Pseudonyms> pseudonyms;
 };
@@ -36,8 +37,18 @@ struct Entry {
 // Adds the entries that show the service's behaviour as one session, and counts the others.
 void AddSession(const std::string& name, std::vector<Entry> entries, Recording& recording);
 
+// One for each item of the list, with its place.
+std::vector<Entry> ReadEntries(const Tree& list, const std::string& file,
+                               Entry (*read)(const Tree&));
+
 // From a map of names to a value or a list of them, or from a list of pairs or of "Name: value".
 Headers HeadersOf(const Tree& headers);
+
+// The bytes of a list of chunks in hexadecimal or base64. Nothing if it is no such list.
+std::optional<std::string> JoinChunks(const Tree& chunks, bool are_hex);
+
+// A body that a tool stored as a text, or parsed if it was JSON.
+std::string StoredBody(const Tree& body);
 
 // The rest of the input, which is JSON or YAML.
 StatusOr<Tree> ReadDocument(Input& input);

@@ -16,7 +16,11 @@ struct RecordingFormat {
 };
 
 extern const RecordingFormat kHar;
+extern const RecordingFormat kZippedHar;
 extern const RecordingFormat kCassette;
+extern const RecordingFormat kNock;
+extern const RecordingFormat kTestProxy;
+extern const RecordingFormat kApiDocument;
 extern const RecordingFormat kHoverfly;
 extern const RecordingFormat kWireMock;
 

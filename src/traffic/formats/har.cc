@@ -5,10 +5,14 @@
 #include <absl/strings/ascii.h>
 #include <algorithm>
 
+#include "base/compression.h"
+#include "base/json.h"
 #include "base/json_documents.h"
+#include "base/limits.h"
 #include "base/string_pool.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "base/zip_archive.h"
 #include "traffic/formats/entry.h"
 #include "traffic/formats/format.h"
 #include "traffic/formats/har_writer.h"
@@ -25,9 +29,22 @@ bool Recognises(std::string_view start) {
   return RE2::PartialMatch(start, log);
 }
 
-std::optional<std::string> ReadBody(JsonView content) {
+std::optional<std::string> ReadBody(JsonView content, const Headers& headers) {
   std::string text = content["text"].text();
-  if (EqualsIgnoringCase(Trim(content["encoding"].text()), "base64")) return DecodeBase64(text);
+  const bool is_base64 = EqualsIgnoringCase(Trim(content["encoding"].text()), "base64");
+  const bool is_binary = content["isBinary"].text() == "true";
+  // Polly keeps a compressed body as a list of chunks, which before version 6 are hexadecimal.
+  if (text.starts_with("[\"") &&
+      (is_base64 || is_binary || FindHeader(headers, "content-encoding"))) {
+    const auto bytes = JoinChunks(ParseJson(text).value_or(Tree()), !is_base64);
+    Headers codings = headers;
+    std::string plain = bytes.value_or("");
+    if (bytes &&
+        (is_base64 || is_binary || DecodeContent(codings, plain, limits::kMaxBodyBytes).ok()))
+      return bytes;
+  }
+  if (is_base64) return DecodeBase64(text);
+  if (is_binary) return DecodeHex(text).value_or(text);
   if (!text.empty()) return text;
   std::vector<Field> fields;
   for (const JsonView param : content["params"].items()) {
@@ -52,9 +69,12 @@ std::set<std::string> TextsOf(JsonView list) {
   return texts;
 }
 
+using SideFiles = std::function<StatusOr<std::string>(const std::string& name)>;
+
 class LogReader {
  public:
-  LogReader(std::string file, bool is_own) : file_(std::move(file)), is_own_(is_own) {}
+  LogReader(std::string file, bool is_own, const SideFiles& side_files)
+      : file_(std::move(file)), is_own_(is_own), side_files_(side_files) {}
 
   void Add(JsonView json) {
     const JsonView request = json["request"];
@@ -68,6 +88,7 @@ class LogReader {
                     std::clamp(ParseNumber(json["time"].text()).value_or(0), 0.0, 1e9)),
                 .is_cached = !IsOneOf(json["fromCache"].text(), {"", "false"}) ||
                              json["fetchType"].text().ends_with("Cache"),
+                .may_be_revalidated = !is_own_,
                 .mount = json["mount"].text()};
     if (request["url"].exists()) entry.url = request["url"].text();
     entry.request = ReadMessage(request, request["postData"], entry.lacks_body);
@@ -98,19 +119,23 @@ class LogReader {
   };
 
   Entry::Message ReadMessage(JsonView json, JsonView content, bool& lacks_body) const {
-    Entry::Message message{.body = ReadBody(content)};
+    Entry::Message message;
     json["headers"].ForEachItem([&](JsonView header) {
       const std::string name(Trim(header["name"].text()));
       // Browsers join repeated Set-Cookie headers with line feeds.
       for (const std::string& value : Split(header["value"].text(), "\n"))
         message.headers.push_back({name, std::string(Trim(value))});
     });
-    if (!content["text"].exists() && content["file"].exists()) {
-      const StatusOr<std::string> body = ReadSideFile(FolderOf(file_), content["file"].text());
+    message.body = ReadBody(content, message.headers);
+    if (content["text"].text().empty() && content["file"].exists()) {
+      const StatusOr<std::string> body = side_files_(content["file"].text());
       lacks_body |= !body.ok();
       message.body = body.value_or("");
     } else if (!content["text"].exists() && message.body == "") {
-      lacks_body |= content["size"].integer().value_or(0) > 0;
+      // The size is -1 where the transfer broke off.
+      const std::int64_t size = content["size"].integer().value_or(0);
+      lacks_body |= size > 0 || (size < 0 && json["status"].integer().value_or(0) / 100 == 2 &&
+                                 FindHeader(message.headers, "content-length") != "0");
     }
     const std::string type = content["mimeType"].text();
     if (std::ranges::all_of(message.headers, IsTransferHeader, &Field::name) &&
@@ -123,18 +148,20 @@ class LogReader {
 
   std::string file_;
   bool is_own_;  // If so, a text has the bytes that were sent.
+  const SideFiles& side_files_;
   StringPool page_ids_;
   std::vector<Page> pages_;
   std::size_t entries_ = 0;
   Time latest_;
 };
 
-Status Read(Input& input, const std::string& name, Recording& recording) {
+Status ReadLogs(Input& input, const std::string& name, const SideFiles& side_files,
+                Recording& recording) {
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(2 * kOwnHarStart.size()));
   RETURN_IF_ERROR(CheckOwnHarVersion(start, input.name()));
   // Where the recorder was killed within a write, the lines before it are still whole entries.
   const bool may_be_torn = start.starts_with(kOwnHarStart);
-  LogReader lines(input.name(), may_be_torn);
+  LogReader lines(input.name(), may_be_torn, side_files);
   Skipped torn;
   const auto visit = [&](JsonView document, std::size_t line) {
     if (may_be_torn && !document["log"].exists()) {
@@ -146,7 +173,7 @@ Status Read(Input& input, const std::string& name, Recording& recording) {
         return BadInput(AtLine(input.name(), line), "the archive has no list log.entries",
                         "export it again as HAR");
       }
-      LogReader log(input.name(), may_be_torn);
+      LogReader log(input.name(), may_be_torn, side_files);
       archive["log"]["entries"].ForEachItem([&](JsonView entry) { log.Add(entry); });
       log.Finish(name, recording);
     }
@@ -158,8 +185,42 @@ Status Read(Input& input, const std::string& name, Recording& recording) {
   return OkStatus();
 }
 
+Status Read(Input& input, const std::string& name, Recording& recording) {
+  const SideFiles beside = [&](const std::string& file) {
+    return ReadSideFile(FolderOf(input.name()), file, &recording.side_files);
+  };
+  return ReadLogs(input, name, beside, recording);
+}
+
+// As Playwright writes it, with each body in a file of its own.
+Status ReadZipped(Input& input, const std::string& name, Recording& recording) {
+  ASSIGN_OR_RETURN(ZipArchive archive, ZipArchive::Open(input.name()));
+  std::vector<std::string> logs = archive.Names();
+  std::erase_if(logs, [](const std::string& it) {
+    return !Lower(it).ends_with(".har") || it.starts_with("__MACOSX/");
+  });
+  if (logs.empty())
+    return absl::NotFoundError(input.name() +
+                               ": this archive holds no HAR file; unpack it, and give the folder");
+  for (const std::string& log : logs) {
+    ASSIGN_OR_RETURN(std::string text, archive.Read(log, limits::kMaxDocumentBytes));
+    Input inner = Input::FromText(input.name() + ": " + log, std::move(text));
+    Status bomb;
+    const SideFiles within = [&](const std::string& file) {
+      auto body = archive.Read(log.substr(0, log.rfind('/') + 1) + file, limits::kMaxBodyBytes);
+      if (absl::IsResourceExhausted(body.status())) bomb = body.status();
+      return body;
+    };
+    RETURN_IF_ERROR(ReadLogs(inner, logs.size() == 1 ? name : name + "/" + RecordingName(log),
+                             within, recording));
+    RETURN_IF_ERROR(bomb);
+  }
+  return OkStatus();
+}
+
 }  // namespace
 
 const RecordingFormat kHar{"HAR", Recognises, Read};
+const RecordingFormat kZippedHar{"zipped HAR", IsZip, ReadZipped};
 
 }  // namespace tracelore

@@ -54,8 +54,14 @@ std::optional<std::string> ReadQuery(const Tree& request) {
   if (!request["deprecatedQuery"].absent()) return Exactly(request["deprecatedQuery"]);
   if (!query.is_object() || (query.size() > 0 && !query.items().front().is_array()))
     return Exactly(query);
+  std::vector<Field> joined;
+  if (!ReadFields(query, joined)) return std::nullopt;
+  // One exact matcher holds all values of a repeated parameter.
   std::vector<Field> fields;
-  return ReadFields(query, fields) ? std::optional(FormatForm(fields)) : std::nullopt;
+  for (const auto& [name, values] : joined) {
+    for (const std::string& value : Split(values, ";")) fields.push_back({name, value});
+  }
+  return FormatForm(fields);
 }
 
 std::optional<std::string> ReadRequestBody(const Tree& body) {
@@ -66,7 +72,7 @@ std::optional<std::string> ReadRequestBody(const Tree& body) {
 }
 
 // Nothing if the pair is a pattern or a template.
-std::optional<Entry> ReadEntry(const Tree& pair, const std::string& file) {
+std::optional<Entry> ReadEntry(const Tree& pair, const std::string& file, Recording& recording) {
   const Tree& request = pair["request"];
   const Tree& response = pair["response"];
   const std::optional<std::string> path = Exactly(request["path"]);
@@ -90,7 +96,7 @@ std::optional<Entry> ReadEntry(const Tree& pair, const std::string& file) {
     entry.response.body = DecodeBase64(response["body"].text());
   if (const std::string& name = response["bodyFile"].text();
       !name.empty() && entry.response.body == "") {
-    const StatusOr<std::string> body = ReadSideFile(FolderOf(file), name);
+    const StatusOr<std::string> body = ReadSideFile(FolderOf(file), name, &recording.side_files);
     entry.lacks_body = !body.ok();
     entry.response.body = body.value_or("");
   }
@@ -113,7 +119,7 @@ Status Read(Input& input, const std::string& name, Recording& recording) {
   std::size_t number = 0;
   for (const Tree& pair : simulation["data"]["pairs"].items()) {
     const std::string place = fmt::format("{}: pair {}", input.name(), ++number);
-    std::optional<Entry> entry = ReadEntry(pair, input.name());
+    std::optional<Entry> entry = ReadEntry(pair, input.name(), recording);
     if (!entry) {
       recording.skipped.Add("a pattern or a template, not a recorded exchange", place);
       continue;

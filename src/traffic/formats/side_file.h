@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "base/status.h"
@@ -10,6 +11,7 @@ namespace tracelore {
 std::string FolderOf(const std::string& file);
 
 // A body that a recording keeps in a file of its own. The name cannot lead out of the folder.
-StatusOr<std::string> ReadSideFile(const std::string& folder, const std::string& name);
+StatusOr<std::string> ReadSideFile(const std::string& folder, const std::string& name,
+                                   std::set<std::string>* used = nullptr);
 
 }  // namespace tracelore

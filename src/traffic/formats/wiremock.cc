@@ -22,10 +22,10 @@ namespace fs = std::filesystem;
 
 bool Recognises(std::string_view start) {
   static const RE2 request(
-      R"re("request"\s*:\s*\{\s*"(url(Path)?(Pattern|Template)?|method|headers|bodyPatterns|queryParameters)")re",
+      R"re("request"\s*:\s*\{\s*"(url(Path)?(Pattern|Template)?|method|headers|bodyPatterns|\w+Parameters|cookies|basicAuth\w*|host|multipartPatterns)")re",
       RE2::Latin1);
   static const RE2 first_key(
-      R"re(\A\s*\{\s*"(mappings|id|uuid|name|request|response|priority|persistent|metadata|insertionIndex|\w*[sS]cenario\w+)")re",
+      R"re(\A(\s|//.*|/\*(?s:.*?)\*/)*\{(\s|//.*)*"(\$schema|meta|mappings|id|uuid|name|request|response|priority|persistent|metadata|insertionIndex|\w*[sS]cenario\w+)")re",
       RE2::Latin1);
   static const RE2 response(R"re("response"\s*:\s*\{|"bodyPatterns")re", RE2::Latin1);
   // A log of requests has a line for each.
@@ -43,24 +43,28 @@ fs::path RootOf(const std::string& file) {
   return folder;
 }
 
+void ReadBodyFile(Mapping& mapping) {
+  const Tree file = mapping.stub["response"]["bodyFileName"];
+  if (!file.is_string() || Contains(file.text(), "{{")) return;
+  const StatusOr<std::string> body = ReadSideFile(mapping.files, file.text());
+  if (!body.ok()) mapping.flaw = std::string(body.status().message());
+  mapping.stub.Find("response")->Erase("bodyFileName");
+  mapping.stub.Find("response")->Set("base64Body", EncodeBase64(body.value_or("")));
+}
+
 Status Read(Input& input, const std::string& /*name*/, Recording& recording) {
-  ASSIGN_OR_RETURN(Tree document, ReadDocument(input));
+  ASSIGN_OR_RETURN(const Tree document, ReadDocument(input));
   const fs::path root = RootOf(input.name());
   const bool is_list = document["mappings"].is_array();
+  if (!is_list && document["request"].absent() && document["response"].absent())
+    return BadInput(AtLine(input.name(), 1), "this holds no mapping",
+                    "move it out of the mappings");
   std::size_t number = 0;
   for (Tree stub : is_list ? document["mappings"].items() : std::vector{document}) {
-    if (const std::string file = stub["response"]["bodyFileName"].text();
-        stub["response"]["bodyFileName"].is_string() && !Contains(file, "{{")) {
-      const StatusOr<std::string> body = ReadSideFile(root / "__files", file);
-      if (!body.ok())
-        return absl::InvalidArgumentError(input.name() + ": " +
-                                          std::string(body.status().message()));
-      stub.Find("response")->Erase("bodyFileName");
-      stub.Find("response")->Set("base64Body", EncodeBase64(*body));
-    }
     recording.mappings.push_back(
         {is_list ? fmt::format("{}: mapping {}", input.name(), ++number) : input.name(), root,
-         std::move(stub)});
+         std::move(stub), root / "__files"});
+    ReadBodyFile(recording.mappings.back());
   }
   return OkStatus();
 }
@@ -71,7 +75,8 @@ std::optional<std::string> Exactly(const Tree& matcher) {
     const Tree& value = matcher[kind];
     if (value.absent()) continue;
     const std::string text = value.is_container() ? ToJson(value) : value.text();
-    return Contains(text, "${json-unit") ? std::nullopt : std::optional(text);
+    return Contains(text, "{json-unit") || Contains(text, "${xmlunit") ? std::nullopt
+                                                                       : std::optional(text);
   }
   return matcher["binaryEqualTo"].absent() ? std::nullopt
                                            : DecodeBase64(matcher["binaryEqualTo"].text());
@@ -110,14 +115,15 @@ std::optional<Entry> ReadEntry(const Mapping& mapping) {
       .duration =
           ParseDuration(response["fixedDelayMilliseconds"].text(), "ms").value_or(Duration())};
   std::vector<Field> query;
-  const bool is_exact =
-      HasOnly(request,
-              {"method", "url", "urlPath", "headers", "queryParameters", "bodyPatterns"}) &&
-      HasOnly(response, {"status", "statusMessage", "headers", "body", "jsonBody", "base64Body",
-                         "fixedDelayMilliseconds"}) &&
-      !IsOneOf(entry.method, {"", "ANY"}) && !entry.url->empty() && bodies.size() < 2 &&
-      entry.request.body && ReadFields(request["headers"], entry.request.headers) &&
-      ReadFields(request["queryParameters"], query);
+  const bool is_exact = HasOnly(request, {"method", "url", "urlPath", "headers", "queryParameters",
+                                          "bodyPatterns"}) &&
+                        HasOnly(response, {"status", "statusMessage", "headers", "body", "jsonBody",
+                                           "base64Body", "fixedDelayMilliseconds"}) &&
+                        mapping.flaw.empty() && entry.status != 429 && entry.status != 503 &&
+                        !IsOneOf(entry.method, {"", "ANY", "GET_OR_HEAD"}) && !entry.url->empty() &&
+                        bodies.size() < 2 && entry.request.body &&
+                        ReadFields(request["headers"], entry.request.headers) &&
+                        ReadFields(request["queryParameters"], query);
   if (!is_exact) return std::nullopt;
   if (!query.empty() && !Contains(*entry.url, "?")) *entry.url += "?" + FormatForm(query);
   return entry;
@@ -135,7 +141,7 @@ StateStep StepOf(const Tree& stub) {
 }
 
 // Mappings do not say whose answers they hold, but links to their own paths do.
-void AddOrigin(std::vector<Entry>& entries) {
+std::string AddOrigin(std::vector<Entry>& entries) {
   static const RE2 link(R"re((https?://[\w.:-]+)(/[^\s"'<>?#\\]+))re", RE2::Latin1);
   std::set<std::string> paths;
   for (const Entry& entry : entries) paths.insert(entry.url->substr(0, entry.url->find('?')));
@@ -153,15 +159,52 @@ void AddOrigin(std::vector<Entry>& entries) {
   }
   const auto best =
       std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; });
-  if (best == votes.end()) return;
+  if (best == votes.end()) return "";
   for (Entry& entry : entries) entry.url->insert(0, best->first);
+  return best->first;
 }
 
-// Returns the mappings that are left.
-std::vector<Mapping> AddSet(std::vector<Mapping> set, Recording& recording) {
-  std::ranges::stable_sort(set, {}, [](const Mapping& mapping) {
-    return ParseInteger(mapping.stub["insertionIndex"].text()).value_or(0);
-  });
+// Some versions of WireMock's recorder number the newest exchange first. That shows in the steps of
+// scenarios, in dates, and in reads that stand before the write whose answer gave their key.
+bool RunsBackwards(const std::vector<Mapping>& set) {
+  static const RE2 key(R"re("(?:id|\w+_id|\w+Id|key|name)"\s*:\s*"?([\w.-]+))re", RE2::Latin1);
+  int backwards = 0;
+  std::set<std::string> awaited;
+  std::set<std::string> made;
+  std::set<std::string> named;
+  std::optional<Time> latest;
+  for (const Mapping& mapping : set) {
+    const StateStep step = StepOf(mapping.stub);
+    for (const auto& [scenario, state] : step.leaves)
+      backwards += awaited.contains(scenario + '\n' + state) ? 1 : -1;
+    for (const auto& [scenario, state] : step.needs) awaited.insert(scenario + '\n' + state);
+    const std::optional<Entry> entry = ReadEntry(mapping);
+    if (!entry) continue;
+    if (const auto date = ParseHttpDate(FindHeader(entry->response.headers, "date").value_or(""))) {
+      backwards += !latest || date == latest ? 0 : date < latest ? 1 : -1;
+      latest = date;
+    }
+    const std::vector<std::string> segments = PathSegments(Request{.target = *entry->url}.path());
+    for (const std::string& segment : segments) backwards -= static_cast<int>(made.erase(segment));
+    std::string given;
+    if (entry->method == "POST" &&
+        RE2::PartialMatch(entry->response.body.value_or(""), key, &given) &&
+        std::ranges::count(segments, given) == 0) {
+      backwards += named.contains(given) ? 1 : 0;
+      made.insert(given);
+    }
+    named.insert(segments.begin(), segments.end());
+  }
+  return backwards > 0;
+}
+
+void AddSet(std::vector<Mapping>& set, Recording& recording) {
+  std::ranges::stable_sort(set, {}, InsertionIndex);
+  // As stubs they keep their order, in which the last one wins.
+  const std::size_t first = recording.mappings.size();
+  recording.mappings.insert(recording.mappings.end(), set.begin(), set.end());
+  const bool is_reversed = RunsBackwards(set);
+  if (is_reversed) std::ranges::reverse(set);
   // A scenario is an exchange in all its steps or in none.
   std::set<std::string> patterned = {};
   std::vector<std::optional<Entry>> entries;
@@ -177,23 +220,26 @@ std::vector<Mapping> AddSet(std::vector<Mapping> set, Recording& recording) {
     if (scenario.is_string() && (!entries[i] || !reached.contains(i)))
       patterned.insert(scenario.text());
   }
-  std::vector<Mapping> left;
   for (std::size_t i = 0; i < set.size(); ++i) {
     if (entries[i] && reached.contains(i) &&
         !patterned.contains(set[i].stub["scenarioName"].text()))
       continue;
     entries[i].reset();
-    recording.skipped.Add("a mapping that is a pattern, which `serve` uses as a stub",
+    recording.skipped.Add(set[i].flaw.empty()
+                              ? "a mapping that is a pattern, which `serve` uses as a stub"
+                              : "a mapping whose body file cannot be read",
                           set[i].place);
-    left.push_back(set[i]);
   }
   std::vector<Entry> session;
   for (const std::size_t index : order) {
     if (entries[index]) session.push_back(*std::move(entries[index]));
   }
-  AddOrigin(session);
+  const std::string origin = AddOrigin(session);
+  for (std::size_t i = 0; i < set.size(); ++i) {
+    if (entries[i])
+      recording.mappings[first + (is_reversed ? set.size() - 1 - i : i)].learned_origin = origin;
+  }
   AddSession(fs::path(set.front().set).filename(), std::move(session), recording);
-  return left;
 }
 
 }  // namespace
@@ -204,14 +250,21 @@ std::optional<std::string> MappedBody(const Tree& response) {
   return response["jsonBody"].absent() ? "" : ToJson(response["jsonBody"]);
 }
 
+std::int64_t InsertionIndex(const Mapping& mapping) {
+  return ParseInteger(mapping.stub["insertionIndex"].text()).value_or(0);
+}
+
+bool IsAmongMappings(const std::string& file) {
+  return file.ends_with(".json") && RootOf(file) != fs::path(FolderOf(file));
+}
+
 void AddMappedSessions(Recording& recording) {
   std::map<std::string, std::vector<Mapping>> sets;
   for (Mapping& mapping : std::exchange(recording.mappings, {})) {
     std::vector<Mapping>& set = sets[mapping.set];
     set.push_back(std::move(mapping));
   }
-  for (auto& [folder, set] : sets)
-    std::ranges::move(AddSet(std::move(set), recording), std::back_inserter(recording.mappings));
+  for (auto& [folder, set] : sets) AddSet(set, recording);
 }
 
 const RecordingFormat kWireMock{"WireMock mapping", Recognises, Read};

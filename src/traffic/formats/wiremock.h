@@ -11,7 +11,13 @@ namespace tracelore {
 // The body that the `response` of a mapping gives; nothing if its base64 is damaged.
 std::optional<std::string> MappedBody(const Tree& response);
 
-// Makes a session of the mappings of each folder that stand for one exchange. The others stay.
+// Among equals, the mapping with the highest wins.
+std::int64_t InsertionIndex(const Mapping& mapping);
+
+// WireMock loads every such file, whatever it starts with.
+bool IsAmongMappings(const std::string& file);
+
+// Makes a session of the mappings of each folder that stand for one exchange.
 void AddMappedSessions(Recording& recording);
 
 }  // namespace tracelore
