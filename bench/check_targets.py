@@ -19,9 +19,9 @@ STREAMING = "incremental|webhook"
 Check = tuple[str, bool]
 
 
-def summary(script: Path, *arguments: str) -> dict[str, float]:
+def summary(script: Path, *arguments: str, python: str = sys.executable) -> dict[str, float]:
     """Runs a benchmark and returns the NAME=NUMBER pairs of its last line."""
-    command = [sys.executable, "-B", str(script), *arguments, "--bin", str(PROGRAM)]
+    command = [python, "-B", str(script), *arguments, "--bin", str(PROGRAM)]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     print(output, end="", flush=True)
     pairs = re.findall(r"(\w+)=([\d.]+)", output.splitlines()[-1])
@@ -135,6 +135,12 @@ def check_hard_cases(_: Path) -> Iterator[Check]:
     yield "state, a service that is never reset: 95%", figures["without"] >= 0.95
 
 
+def check_openapi(_: Path) -> Iterator[Check]:
+    # Debian's packages belong to Debian's Python.
+    figures = summary(BENCH / "fidelity/openapi_out.py", python="/usr/bin/python3")
+    yield "openapi: 99% of each corpus's answers are valid", figures["worst"] >= 0.99
+
+
 def check_serving(_: Path) -> Iterator[Check]:
     figures = summary(BENCH / "serving.py")
     yield "serve: at most 50 MB under load", figures["peak_mb"] <= 50
@@ -176,6 +182,7 @@ def main() -> int:
         check_hard_cases,
         check_cassettes,
         check_suites,
+        check_openapi,
         check_serving,
     )
     checks = [check for run in runs for check in run(yardsticks)]

@@ -10,6 +10,7 @@
 #include "localize/methods.h"
 #include "localize/settings.h"
 #include "net/http1_syntax.h"
+#include "openapi/contract_reader.h"
 #include "report/diagnosis_report.h"
 #include "report/rules_file.h"
 #include "standin/stand_in.h"
@@ -58,11 +59,34 @@ void Spans(const std::string& bytes) {
   ReadOtlpRequest(bytes, "input", data).IgnoreError();
 }
 
+void AskEachOperation(const ApiDocument& document) {
+  std::set<std::string> files;
+  std::vector<std::string> warnings;
+  const StatusOr<Tree> contract = ReadContract(document, files, warnings);
+  if (!contract.ok()) return;
+  const auto model = LoadModel({.engine = "state", .contracts = {*contract}});
+  const std::unique_ptr<ModelSession> session = (*model)->Open(1);
+  for (const Tree& operation : (*contract)["operations"].items()) {
+    const std::string target = (*contract)["bases"].items()[0].text() + operation["path"].text();
+    session->Respond({{operation["method"].text(), target, {}, R"({"size": 1})"}, FixedTime()});
+  }
+}
+
 void Recordings(const std::string& bytes) {
   // No folder has this name, so no body file is found.
   Input input = Input::FromText("/nonexistent/mappings/input", bytes);
   Recording recording;
   if (!ReadRecording(input, recording).ok()) return;
+  for (const ApiDocument& document : recording.documents) AskEachOperation(document);
+  for (const Mapping& mapping : recording.mappings) {
+    std::string flaw;
+    std::mt19937_64 random(1);
+    const Request request{"POST", "/a/1?q=x", {}, R"({"a": [1]})"};
+    if (const auto stub = ReadStub(mapping, flaw); stub.ok()) {
+      (*stub)->pattern.Matches({request, "http://localhost"});
+      (*stub)->response.To({request, "http://localhost"}, FixedTime(), random);
+    }
+  }
   FinishRecording(recording);
   Redact(recording, {}).IgnoreError();
 }

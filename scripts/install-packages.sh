@@ -20,7 +20,7 @@ for purpose in "$@"; do
                     zlib1g-dev libbrotli-dev libnghttp2-dev libsqlite3-dev libssl-dev
                     libcadical-dev libeigen3-dev libyaml-dev libzip-dev) ;;
     test) wanted+=(curl graphviz haproxy libgmock-dev libgtest-dev librapidcheck-dev nginx-light openssl python3 zstd) ;;
-    clients) wanted+=(junit5 prometheus-alertmanager python3-pytest python3-requests python3-vcr ruby-vcr ruby-webmock)
+    clients) wanted+=(junit5 prometheus-alertmanager python3-pytest python3-vcr ruby-vcr ruby-webmock)
              want_node; want_unless_found javac default-jdk-headless ;;
     pages) wanted+=(fonts-dejavu-core); want_node; want_unless_found chromium chromium ;;
     fuzz) wanted+=(clang-16 libclang-rt-16-dev) ;;
@@ -28,7 +28,7 @@ for purpose in "$@"; do
     root) wanted+=(debootstrap git) ;;
     example) wanted+=(haproxy); want_node ;;
     lint) wanted+=(clang-format-16 clang-tidy-16 git mypy shellcheck); want_node ;;
-    bench) wanted+=(nginx-light python3 python3-matplotlib python3-yaml weka wrk) ;;
+    bench) wanted+=(nginx-light python3 python3-jsonschema python3-matplotlib python3-yaml weka wrk) ;;
     *) echo "$0: '$purpose' is not one of build, test, clients, pages, fuzz, package, root, example, lint, bench" >&2; exit 2 ;;
   esac
 done

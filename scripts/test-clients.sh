@@ -26,6 +26,8 @@ javac -cp "$junit" -d "$scratch" examples/recipes/ShopTest.java
 with_shop java -cp "$junit$scratch" org.junit.platform.console.ConsoleLauncher \
   --select-class ShopTest --fail-if-no-tests --disable-banner --details summary
 
+node --test tests/clients/wiremock-folder.test.js
+node --test tests/clients/recorders.test.js
 node --test tests/clients/real-service.test.js
 node --test tests/clients/upgrade.test.js
 

@@ -78,6 +78,11 @@ class Opening(FixtureTest):
         stored = (self.folder / "digest-1.jsonl").read_text().splitlines()
         self.assertEqual(len(self.output("digest", "digest-1.jsonl").splitlines()), len(stored))
 
+    def test_a_model_with_a_document(self):
+        with self.serving("model-3-openapi.yaml") as port:
+            self.assertEqual(call(port, "PUT", "/api/things/a", {"size": 2})[0], 201)
+            self.assertEqual(call(port, "GET", "/api/things/a")[1], {"slug": "a", "size": 2})
+
     def test_digest_with_timings(self):
         report = self.report("localize", "digest-2.jsonl")
         self.assertEqual(report["traces"], 160)

@@ -109,6 +109,23 @@ class Clerk {
     return fields;
   }
 
+  // The optional fields that the client could have set, and that nothing else gives a value.
+  std::vector<std::string> Omitted() const {
+    const SchemaView asked = visit_.contract.View((*endpoint_.json)["body"]["schema"]);
+    std::vector<std::string> names = asked.FieldNames();
+    std::erase_if(names, [&](const std::string& name) {
+      const SchemaView field = RecordSchema().Field(name);
+      const auto is_key = [&](const PathKey& key) { return Words(key.name) == Words(name); };
+      return !visit_.sent[name].absent() || name == "id" || kind().key_fields.contains(name) ||
+             std::ranges::any_of(endpoint_.keys, is_key) || RecordSchema().Requires(name) ||
+             field["readOnly"].is_true() || field.is_nullable() || !field["default"].absent() ||
+             !asked.Field(name)["default"].absent() || HasWord(name, {"created", "updated"}) ||
+             // Where the two schemas differ, the answer's lists what the service always shows.
+             (asked.identity() != RecordSchema().identity() && field.type() != "string");
+    });
+    return names;
+  }
+
   Tree Fresh() {
     const Tree& example = visit_.PayloadOf(endpoint_.response()["example"]);
     Tree body = example.is_object() && RecordSchema().identity() == endpoint_.record.identity()
@@ -144,8 +161,10 @@ class Clerk {
   Record& Create() {
     Tree body = Fresh();
     const Tree accepted = Accepted();
+    const bool has_id = !body["id"].absent();
+    for (const std::string& name : Omitted()) body.Erase(name);
     std::set<std::string> generated = kind().key_fields;
-    if (!body["id"].absent()) generated.insert("id");
+    if (has_id) generated.insert("id");
     for (const std::string& name : generated) {
       const bool is_uuid = RecordSchema().Field(name)["format"].text() == "uuid";
       SetTyped(body, name,
@@ -196,6 +215,9 @@ class Clerk {
       if (record->is_own && !(*endpoint_.json)["responses"]["201"].absent()) status_ = 201;
     }
     if (record->body.size() == 0) ledger_.Write(*record, Fresh());
+    for (const std::string& name :
+         endpoint_.method == "PUT" ? Omitted() : std::vector<std::string>())
+      record->body.Erase(name);
     if (!is_read && endpoint_.method != "DELETE") Change(*record, Accepted());
     Show(record->body);
     if (endpoint_.method == "DELETE") ledger_.Remove(*record, true);

@@ -35,6 +35,7 @@ struct Usage {
 struct PathUsage {
   std::vector<std::string> segments;
   std::map<std::string, Usage> methods;
+  std::set<std::size_t> texts;  // The segments that were not always a number.
 };
 
 void AddBody(const Headers& headers, const std::string& bytes, Tree parsed,
@@ -84,14 +85,15 @@ std::string VariableOf(const std::string& segment) {
 Tree OperationJson(const std::string& method, const std::string& path, const PathUsage& place,
                    const Usage& usage) {
   Tree parameters = Tree::Array();
-  for (const std::string& segment : place.segments) {
+  for (std::size_t i = 0; i < place.segments.size(); ++i) {
+    const std::string& segment = place.segments[i];
     if (VariableOf(segment).empty()) continue;
     parameters.Push(Tree::Object(
         {{"name", VariableOf(segment)},
          {"in", "path"},
          {"required", Tree::Bool(true)},
          {"description", Contains(segment, "*}") ? Tree("It may hold slashes.") : Tree()},
-         {"schema", Tree::Object({{"type", "string"}})}}));
+         {"schema", Tree::Object({{"type", place.texts.contains(i) ? "string" : "integer"}})}}));
   }
   for (const auto& [name, values] : usage.query) {
     Tree schema = values.Schema();
@@ -125,7 +127,7 @@ Tree OperationJson(const std::string& method, const std::string& path, const Pat
 // By their forms, since OpenAPI allows no two paths that differ only in the names of variables.
 std::map<std::string, PathUsage> Survey(const RoutedTraffic& traffic, const std::string& origin) {
   std::map<std::string, PathUsage> paths;
-  std::vector<Usage*> usages;
+  std::vector<PathUsage*> usages;
   for (const std::string& name : traffic.operations()) {
     const std::optional<Operation> operation = Operation::FromName(name);
     usages.push_back(nullptr);
@@ -135,14 +137,19 @@ std::map<std::string, PathUsage> Survey(const RoutedTraffic& traffic, const std:
     std::string form;
     for (const std::string& segment : operation->segments())
       form += "/" + (segment.starts_with('{') ? "{" + segment.substr(segment.find('}')) : segment);
-    usages.back() =
-        &paths.try_emplace(form, operation->segments()).first->second.methods[operation->method()];
+    usages.back() = &paths.try_emplace(form, PathUsage{operation->segments()}).first->second;
   }
   for (std::size_t session = 0; session < traffic.sessions().size(); ++session) {
     const std::vector<Exchange>& exchanges = traffic.sessions()[session].exchanges;
     for (std::size_t step = 0; step < exchanges.size(); ++step) {
-      if (Usage* const usage = usages[traffic.OperationOf(session, step)])
-        AddExchange(exchanges[step], origin, *usage);
+      PathUsage* const path = usages[traffic.OperationOf(session, step)];
+      if (path == nullptr) continue;
+      const Request& request = exchanges[step].request;
+      AddExchange(exchanges[step], origin, path->methods[request.method]);
+      const std::vector<std::string> segments = PathSegments(request.path());
+      for (std::size_t i = 0; i < segments.size(); ++i) {
+        if (!ParseInteger(segments[i])) path->texts.insert(i);
+      }
     }
   }
   return paths;

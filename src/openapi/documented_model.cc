@@ -1,6 +1,7 @@
 #include "openapi/documented_model.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/json.h"
 #include "openapi/answers.h"
@@ -21,6 +22,20 @@ bool IsListed(const Tree& list, std::string_view text) {
 int StatusOf(const Tree& end) {
   return static_cast<int>(
       std::clamp<std::int64_t>(ParseInteger(end["status"].text()).value_or(0), 0, 999));
+}
+
+// How well a refusal that another request got would suit this one. 0 if it would not.
+int RankOf(int status, bool is_same_case, const Endpoint& other, const Visit& visit) {
+  const bool is_usual = visit.verdict == Verdict::kMissing ? status == 404
+                        : visit.verdict == Verdict::kTaken ? status == 409
+                                                           : status == 400 || status == 422;
+  const bool is_its_own = is_same_case && &other == &visit.endpoint;
+  if (status < 400 || (!is_usual && !is_its_own && (!is_same_case || status >= 500))) return 0;
+  int rank = 1;
+  for (const bool merit : {is_its_own, is_usual, is_same_case, other.kind == visit.endpoint.kind,
+                           other.method == visit.endpoint.method})
+    rank = 2 * rank + (merit ? 1 : 0);
+  return rank;
 }
 
 // What all sessions share.
@@ -46,16 +61,7 @@ struct Service {
     for (const Endpoint& other : contract.endpoints()) {
       for (const char* verdict : {NameOf(visit.verdict), "unexplained"}) {
         const Tree& end = (*other.json)["seen"]["ends"][verdict];
-        const int status = StatusOf(end);
-        const bool is_usual = visit.verdict == Verdict::kMissing ? status == 404
-                              : visit.verdict == Verdict::kTaken ? status == 409
-                                                                 : status == 400 || status == 422;
-        const bool is_same_case = verdict == NameOf(visit.verdict) && status >= 400;
-        if (!is_usual && !(is_same_case && (status < 500 || &other == &visit.endpoint))) continue;
-        const int rank = 1 + (is_same_case && &other == &visit.endpoint ? 16 : 0) +
-                         (is_usual ? 8 : 0) + (is_same_case ? 4 : 0) +
-                         (other.kind == visit.endpoint.kind ? 2 : 0) +
-                         (other.method == visit.endpoint.method ? 1 : 0);
+        const int rank = RankOf(StatusOf(end), verdict == NameOf(visit.verdict), other, visit);
         if (rank > best_rank) std::tie(best, best_rank) = std::pair(&end, rank);
       }
     }
@@ -115,8 +121,8 @@ class DocumentedSession final : public ModelSession {
   void Settle() override { learned_->Settle(); }
 
   void VisitRecords(const RecordVisitor& visit) const override {
-    for (auto entry = ledger_.records().rbegin(); entry != ledger_.records().rend(); ++entry) {
-      const Record& record = entry->second;
+    for (const auto& entry : ledger_.records() | std::views::reverse) {
+      const Record& record = entry.second;
       if (!record.is_own || record.is_gone) continue;
       visit(record.kind, [&] {
         const auto key = record.keys.find(service_.contract.kinds().at(record.kind).main_key);

@@ -45,7 +45,8 @@ std::string KeyField(const std::string& variable, bool is_number, const SchemaVi
   const std::string last = words.empty() ? "" : words.back();
   std::vector<std::string> choices = {last};
   if (IsOneOf(last, {"index", "number", "no", "iid"})) choices = {"number", "index", "iid"};
-  if (!is_number && !IsOneOf(last, {"id", "uuid", "guid", "uid"}))
+  if (!is_number && !IsOneOf(last, {"id", "uuid", "guid", "uid"}) &&
+      record.Field("id").type() != "string")
     choices.insert(choices.end(), {"slug", "key", "code", "username", "login", "name"});
   choices.insert(choices.end(), {"id", "uuid", "_id"});
   const auto found = std::ranges::find_first_of(choices, names);

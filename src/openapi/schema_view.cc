@@ -146,7 +146,7 @@ std::string SchemaView::type() const {
   return !(*this)["properties"].absent() ? "object" : !(*this)["items"].absent() ? "array" : "";
 }
 
-bool SchemaView::is_nullable() const { return !type().empty() && Allows(Tree::Null()); }
+bool SchemaView::is_nullable() const { return !(*this)["type"].absent() && Allows(Tree::Null()); }
 
 bool SchemaView::Requires(std::string_view name) const {
   return std::ranges::any_of(parts_, [&](const Tree* part) {

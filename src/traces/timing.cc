@@ -20,11 +20,11 @@ std::uint64_t InUnits(float amount) {
 
 }  // namespace
 
-StepId TimeSteps::Add(TimeStep step) {
+StepId TimeSteps::Add(const TimeStep& step) {
   Packer text;
   text(step.place.kind, step.place.service, step.place.callee, step.operation);
   const auto id = static_cast<StepId>(StableHash(text.bytes));
-  by_id.try_emplace(id, std::move(step));
+  by_id.try_emplace(id, step);
   return id;
 }
 

@@ -50,7 +50,7 @@ struct TimeSteps {
 
   std::map<StepId, TimeStep> by_id;
 
-  StepId Add(TimeStep step);
+  StepId Add(const TimeStep& step);
   // The result does not depend on the order of merges.
   void Merge(const TimeSteps& other);
 };

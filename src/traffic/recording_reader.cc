@@ -7,6 +7,7 @@
 #include <re2/re2.h>
 #include <filesystem>
 #include "base/text.h"
+#include "base/zip_archive.h"
 #include "traffic/formats/format.h"
 #include "traffic/formats/wiremock.h"
 
@@ -17,14 +18,26 @@ constexpr std::size_t kSniffBytes = 1 << 16;
 constexpr std::array kFormats = {&kHar,       &kZippedHar, &kCassette, &kHoverfly,
                                  &kTestProxy, &kNock,      &kWireMock, &kApiDocument};
 
+// One that cannot be opened may, and its reader says why.
+bool MayHoldHar(const std::string& archive) {
+  const StatusOr<ZipArchive> opened = ZipArchive::Open(archive);
+  return !opened.ok() || std::ranges::any_of(opened->Names(), [](const std::string& name) {
+    return Lower(name).ends_with(".har");
+  });
+}
+
 // Null if no format recognises the input.
 StatusOr<const RecordingFormat*> Recognise(Input& input) {
-  if (kZippedHar.recognises(input.Peek(4).value_or(""))) return &kZippedHar;
-  ASSIGN_OR_RETURN(const std::string_view start, input.PeekText(kSniffBytes));
+  if (kZippedHar.recognises(input.Peek(4).value_or("")))
+    return MayHoldHar(input.name()) ? &kZippedHar : nullptr;
+  ASSIGN_OR_RETURN(re2::StringPiece start, input.PeekText(kSniffBytes));
+  static const RE2 comments(R"((\s*(//.*|/\*(?s:.*?)\*/))*)", RE2::Latin1);
+  RE2::Consume(&start, comments);
   for (const RecordingFormat* format : kFormats) {
-    if (format->recognises(start)) return format;
+    if (format->recognises({start.data(), start.size()})) return format;
   }
-  return IsAmongMappings(input.name()) ? &kWireMock : nullptr;
+  static const RE2 mapping(R"re("(request|response|mappings)"\s*:\s*[{\[])re", RE2::Latin1);
+  return IsAmongMappings(input.name()) && RE2::PartialMatch(start, mapping) ? &kWireMock : nullptr;
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ Status AddStubs(std::vector<Mapping> mappings, const Sources& sources, ServeComm
     stub.ok() ? PutStub(*stub, command.stand_in.stubs)
               : void(flaw = std::string(stub.status().message()));
     if (flaw.empty()) continue;
-    const Status refusal = BadInput(mapping.place, flaw, "change the mapping, or leave it out");
+    Status refusal = BadInput(mapping.place, flaw, "change the mapping, or leave it out");
     if (!sources.IsFromFolder(mapping.place) || mappings.size() == 1) return refusal;
     command.remark(fmt::format("warning: {} {}", stub.ok() ? "answering 501 for" : "left out",
                                std::string(refusal.message())));

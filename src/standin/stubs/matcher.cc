@@ -99,12 +99,13 @@ StatusOr<Matcher> ReadXmlPath(const Tree& json, const std::string& kind, const s
   if (!path)
     return BadStub(at, fmt::format("the matchesXPath expression '{}' is not supported", text));
   if (inner.is_object()) inner.Erase("expression");
-  Matcher of_found = [](const Values& found) { return !found.empty(); };
+  Matcher of_found;
   if (inner.size() > 0) {
     ASSIGN_OR_RETURN(of_found, ReadMatcher(inner, at));
   }
   return AnyValue([path = *path, of_found](const std::string& value) {
-    return of_found(path.Evaluate(value));
+    const Values found = path.Evaluate(value);
+    return !found.empty() && (!of_found || of_found(found));
   });
 }
 

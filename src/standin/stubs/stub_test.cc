@@ -22,15 +22,15 @@ bool Matches(const std::string& pattern, const Request& request) {
 
 TEST(Stub, RefusesByNameWhatItLacks) {
   EXPECT_EQ(
-      Complaint(R"({"request": {"bodyPatterns": [{"not": {"matchesXPath": "/a"}}]}})"),
-      "/request/bodyPatterns/0/not/matchesXPath: the matcher 'matchesXPath' is not supported");
+      Complaint(R"({"request": {"bodyPatterns": [{"not": {"equalToNumber": 1}}]}})"),
+      "/request/bodyPatterns/0/not/equalToNumber: the matcher 'equalToNumber' is not supported");
   for (const auto& [stub, pointer] : std::vector<std::pair<std::string, std::string>>{
            {R"({"request": {"customMatcher": {"name": "a"}}})", "/request/customMatcher"},
            {R"json({"request": {"urlPattern": "/(?!a)"}})json", "/request/urlPattern"},
            {R"({"request": {"host": {"absent": false}}})", "/request/host/absent"},
            {R"({"request": {"host": {"equalToJson": ["${json-unit.matches:a}"]}}})",
             "/request/host/equalToJson"},
-           {R"({"response": {"transformers": ["response-template"]}})", "/response/transformers"},
+           {R"({"response": {"transformers": ["body-transformer"]}})", "/response/transformers"},
            {R"({"request": {"basicAuthCredentials": "a"}})", "/request/basicAuthCredentials"},
            {R"({"response": {"headers": "a"}})", "/response/headers"},
            {R"({"response": {"fault": "FIRE"}})", "/response/fault"},

@@ -29,8 +29,8 @@ double NumberOr(const Tree& value, double otherwise) {
   return std::clamp(ParseNumber(Shown(value)).value_or(otherwise), -kLargest, kLargest);
 }
 
-Tree OrDefault(Tree found, In in) {
-  return found.absent() || found == Tree::Null() ? in.options["default"] : std::move(found);
+Tree OrDefault(const Tree& found, In in) {
+  return found.absent() || found == Tree::Null() ? in.options["default"] : found;
 }
 
 Tree AtJsonPath(In in) {
@@ -140,8 +140,9 @@ Tree Range(In in) {
 Tree Compare(In in) {
   const std::optional<double> a = ParseNumber(in.Text(0));
   const std::optional<double> b = ParseNumber(in.Text(1));
-  if (in.name == "eq" || in.name == "neq")
-    return Tree::Bool((in.Text(0) == in.Text(1)) == (in.name == "eq"));
+  // As in WireMock, the values of a parameter are a list, which equals no text.
+  const bool is_same = in.Text(0) == in.Text(1) && in[0].is_array() == in[1].is_array();
+  if (in.name == "eq" || in.name == "neq") return Tree::Bool(is_same == (in.name == "eq"));
   const std::partial_ordering order = a && b ? *a <=> *b : in.Text(0) <=> in.Text(1);
   return Tree::Bool(std::is_eq(order) ? in.name.ends_with('e')
                                       : std::is_gt(order) == in.name.starts_with('g'));

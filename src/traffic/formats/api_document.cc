@@ -18,7 +18,10 @@ bool Recognises(std::string_view start) {
   static const RE2 sign(
       R"re((openapi|swagger)["']?\s*:|\$ref|\bresponses["']?\s*:|properties["']?\s*:)re",
       RE2::Latin1);
-  return (RE2::PartialMatch(start, yaml) || RE2::PartialMatch(start, json)) &&
+  // Rows of JSON may have such keys too.
+  static const RE2 rows(R"(\}\s*\n\{)", RE2::Latin1);
+  return !RE2::PartialMatch(start, rows) &&
+         (RE2::PartialMatch(start, yaml) || RE2::PartialMatch(start, json)) &&
          RE2::PartialMatch(start, sign);
 }
 

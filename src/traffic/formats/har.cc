@@ -36,7 +36,7 @@ std::optional<std::string> ReadBody(JsonView content, const Headers& headers) {
   // Polly keeps a compressed body as a list of chunks, which before version 6 are hexadecimal.
   if (text.starts_with("[\"") &&
       (is_base64 || is_binary || FindHeader(headers, "content-encoding"))) {
-    const auto bytes = JoinChunks(ParseJson(text).value_or(Tree()), !is_base64);
+    auto bytes = JoinChunks(ParseJson(text).value_or(Tree()), !is_base64);
     Headers codings = headers;
     std::string plain = bytes.value_or("");
     if (bytes &&

@@ -11,7 +11,8 @@ namespace {
 bool Recognises(std::string_view start) {
   static const RE2 list(R"(\A\s*\[\s*\{)", RE2::Latin1);
   static const RE2 scope(R"re("scope"\s*:\s*"https?:)re", RE2::Latin1);
-  static const RE2 path(R"re("path"\s*:\s*")re", RE2::Latin1);
+  static const RE2 path(R"re((?s)"path"\s*:\s*"/.*"(body|response|rawHeaders)"\s*:)re",
+                        RE2::Latin1);
   return RE2::PartialMatch(start, list) && RE2::PartialMatch(start, scope) &&
          RE2::PartialMatch(start, path);
 }
@@ -28,7 +29,7 @@ Headers RawHeaders(const Tree& call) {
 
 Entry ReadEntry(const Tree& call) {
   Entry entry{
-      .method = call["method"].absent() ? "GET" : call["method"].text(),
+      .method = call["method"].absent() ? "GET" : StoredBody(call["method"]),
       .request = {HeadersOf(call["reqheaders"]), StoredBody(call["body"])},
       .status = call["status"].absent() ? 200 : ParseWholeNumber(call["status"].text()).value_or(0),
       .response = {RawHeaders(call), StoredBody(call["response"])}};

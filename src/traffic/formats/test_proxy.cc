@@ -40,7 +40,7 @@ Entry::Message ReadMessage(const Tree& headers, const Tree& body) {
 }
 
 Entry ReadEntry(const Tree& json) {
-  Entry entry{.method = json["RequestMethod"].text(),
+  Entry entry{.method = StoredBody(json["RequestMethod"]),
               .request = ReadMessage(json["RequestHeaders"], json["RequestBody"]),
               .status = ParseWholeNumber(json["StatusCode"].text()).value_or(0),
               .response = ReadMessage(json["ResponseHeaders"], json["ResponseBody"])};

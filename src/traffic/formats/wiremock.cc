@@ -25,7 +25,7 @@ bool Recognises(std::string_view start) {
       R"re("request"\s*:\s*\{\s*"(url(Path)?(Pattern|Template)?|method|headers|bodyPatterns|\w+Parameters|cookies|basicAuth\w*|host|multipartPatterns)")re",
       RE2::Latin1);
   static const RE2 first_key(
-      R"re(\A(\s|//.*|/\*(?s:.*?)\*/)*\{(\s|//.*)*"(\$schema|meta|mappings|id|uuid|name|request|response|priority|persistent|metadata|insertionIndex|\w*[sS]cenario\w+)")re",
+      R"re(\A\s*\{(\s|//.*)*"(\$schema|meta|mappings|id|uuid|name|request|response|priority|persistent|metadata|insertionIndex|\w*[sS]cenario\w+)")re",
       RE2::Latin1);
   static const RE2 response(R"re("response"\s*:\s*\{|"bodyPatterns")re", RE2::Latin1);
   // A log of requests has a line for each.

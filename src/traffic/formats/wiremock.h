@@ -14,7 +14,7 @@ std::optional<std::string> MappedBody(const Tree& response);
 // Among equals, the mapping with the highest wins.
 std::int64_t InsertionIndex(const Mapping& mapping);
 
-// WireMock loads every such file, whatever it starts with.
+// WireMock loads every such file, whichever key comes first.
 bool IsAmongMappings(const std::string& file);
 
 // Makes a session of the mappings of each folder that stand for one exchange.

@@ -16,7 +16,7 @@ export const MARKUP = `</script><img src=x onerror="window.attacked=1"><!--`;
 export const example = (name) => fileURLToPath(new URL(`../../../examples/${name}`, import.meta.url));
 
 const folder = mkdtempSync(join(tmpdir(), "tracelore-pages-"));
-const browser = await chromium.launch({
+export const browser = await chromium.launch({
   executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
   args: ["--disable-gpu", "--disable-quic"],
 });
