@@ -10,15 +10,16 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-import jsonschema  # type: ignore[import-untyped, import-not-found, unused-ignore]
-import yaml  # type: ignore[import-untyped, import-not-found, unused-ignore]
+import jsonschema  # type: ignore[import]
+import yaml  # type: ignore[import]
 from har import Request, Response, load_sessions
 
 
 def schema_for(document: Any, request: Request, response: Response) -> Any:
     """None if the document lacks the path, the method, the status or the media type."""
     path = request.target.partition("?")[0]
-    for template in sorted(document["paths"], key=lambda it: it.count("{")):
+    templates: list[str] = list(document["paths"])
+    for template in sorted(templates, key=lambda it: it.count("{")):
         form = "[^/]+".join(map(re.escape, re.split(r"\{[^}]*\}", template)))
         operation = document["paths"][template].get(request.method.lower())
         if operation and re.fullmatch(form, path):

@@ -11,7 +11,14 @@ import subprocess
 from dataclasses import dataclass
 from random import Random
 
-ROUTES = {"/home": 30, "/search": 25, "/cart": 15, "/checkout": 15, "/account": 10, "/report": 5}
+ROUTES: dict[str, float] = {
+    "/home": 30,
+    "/search": 25,
+    "/cart": 15,
+    "/checkout": 15,
+    "/account": 10,
+    "/report": 5,
+}
 MILLISECONDS = {"/home": 20, "/search": 60, "/cart": 35, "/checkout": 120, "/account": 30}
 
 

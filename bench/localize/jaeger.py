@@ -64,7 +64,8 @@ def free_ports(count: int) -> list[int]:
         holders = [
             stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
         ]
-        return [holder.getsockname()[1] for holder in holders]
+        ports = [holder.getsockname()[1] for holder in holders]
+    return ports
 
 
 def make_trace(rng: Random, number: int, start: int) -> list[dict[str, Any]]:

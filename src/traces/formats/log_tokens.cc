@@ -35,7 +35,7 @@ std::size_t WordLength(std::string_view text) {
     if (text.substr(end).starts_with(" : ")) {
       end += 2;
     } else if (text[end - 1] != ',' ||
-               !absl::ascii_isdigit(text[end + 1]) && text[end + 1] != '-') {
+               (!absl::ascii_isdigit(text[end + 1]) && text[end + 1] != '-')) {
       return end;
     }
   }
