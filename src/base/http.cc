@@ -29,6 +29,21 @@ std::string MediaType(const Headers& headers) {
   return Lower(Trim(type.substr(0, type.find(';'))));
 }
 
+bool IsEventStream(const Headers& headers) {
+  return IsOneOf(MediaType(headers), {"text/event-stream", "application/x-ndjson",
+                                      "application/ndjson", "application/jsonl"});
+}
+
+std::string_view WholeEvents(const Headers& headers, std::string_view start) {
+  if (FindHeader(headers, "content-encoding")) return {};
+  const auto through = [&](std::string_view end) {
+    return start.rfind(end) == std::string_view::npos ? 0 : start.rfind(end) + end.size();
+  };
+  return start.substr(0, MediaType(headers) == "text/event-stream"
+                             ? std::max(through("\n\n"), through("\n\r\n"))
+                             : through("\n"));
+}
+
 bool IsHopHeader(std::string_view name) {
   static constexpr std::array<std::string_view, 7> kNames = {
       "connection", "keep-alive",        "proxy-connection", "te",

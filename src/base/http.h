@@ -31,6 +31,11 @@ void EraseHeader(Headers& headers, std::string_view name);
 // Content-Type in lower case, without parameters; empty if there is none.
 std::string MediaType(const Headers& headers);
 
+// Server-sent events or JSON lines, which may never end.
+bool IsEventStream(const Headers& headers);
+// The start of such a stream, without an event that is unfinished. Empty if it is compressed.
+std::string_view WholeEvents(const Headers& headers, std::string_view start);
+
 // Whether the header is about one connection, so that a proxy does not pass it on.
 bool IsHopHeader(std::string_view name);
 // Whether the header describes one transfer (framing, compression, connection), not the message.

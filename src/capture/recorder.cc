@@ -6,6 +6,7 @@
 
 #include "base/compression.h"
 #include "base/json.h"
+#include "net/grpc.h"
 #include "traffic/addresses.h"
 
 namespace tracelore {
@@ -37,6 +38,14 @@ void DropHopHeaders(Headers& headers) {
              return IsNamed(header.name, Trim(hop));
            });
   });
+}
+
+// Passed on as plain HTTP, it would be recorded as something that the client never asked.
+std::string ForeignProtocol(const Request& request) {
+  if (IsGrpc(request)) return "gRPC";
+  return EqualsIgnoringCase(FindHeader(request.headers, "upgrade").value_or(""), "websocket")
+             ? "A WebSocket"
+             : "";
 }
 
 std::string Rebased(std::string text, const std::string& from, const std::string& to) {
@@ -84,7 +93,13 @@ class Recorder::Passage : public std::enable_shared_from_this<Passage> {
 
   Passage(const Passage&) = delete;
   Passage& operator=(const Passage&) = delete;
-  ~Passage() { Finish("the exchange was broken off").IgnoreError(); }
+  ~Passage() {
+    // Leaving is how a client ends a stream of events.
+    Response& response = exchange_.response;
+    response.body.resize(
+        IsEventStream(response.headers) ? WholeEvents(response.headers, response.body).size() : 0);
+    Finish(response.body.empty() ? "the exchange was broken off" : "").IgnoreError();
+  }
 
   BodyStream TapRequest(BodyStream body) {
     if (!body) return nullptr;
@@ -190,6 +205,12 @@ void Recorder::Handle(Incoming& incoming, const Responder& reply, const std::str
   const Envelope& envelope = incoming.envelope;
   const SessionChoice choice = TakeSession(request);
   if (IsAdminRequest(request, envelope)) return reply({Deliver(Administer(request, choice.name))});
+  if (const std::string protocol = ForeignProtocol(request); !protocol.empty()) {
+    const std::string cause = protocol + " can be neither passed on nor recorded";
+    options_.warn(cause + "; let its client call the service directly");
+    return reply({Deliver(protocol == "gRPC" ? GrpcFailure(absl::StatusCode::kUnimplemented, cause)
+                                             : Refusal(501, cause))});
+  }
   const bool is_direct = envelope.proxied_origin.empty() || !other.empty();
   const std::string& upstream = other.empty() ? options_.upstream : other;
   if (is_direct && upstream.empty())

@@ -7,7 +7,8 @@
 
 namespace tracelore {
 
-// Sends one request at a time, and waits for the whole answer.
+// Sends one request at a time, and waits for the whole answer. A stream of events ends at the
+// timeout.
 class HttpClient {
  public:
   static StatusOr<HttpClient> Create(const UpstreamOptions& options = {});
@@ -16,6 +17,7 @@ class HttpClient {
   StatusOr<Response> Send(const std::string& origin, const Request& request);
 
  private:
+  Duration timeout_{};
   std::unique_ptr<Upstream> upstream_;
   std::unique_ptr<Loop> loop_;
 };

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -68,12 +69,14 @@ Tree AsTyped(const Tree& value, const std::vector<std::string>& types) {
 }
 
 bool FitsFormat(std::string_view text, std::string_view format) {
-  static const std::map<std::string_view, const RE2*> forms = {
-      {"date", new RE2(R"(\d{4}-\d\d-\d\d)")},
-      {"date-time", new RE2(R"((?i)\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*)")},
-      {"email", new RE2(R"(.+@.+)")},
-      {"uuid", new RE2(R"([[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12})")}};
-  return !forms.contains(format) || RE2::FullMatch(text, *forms.at(format));
+  static const std::array<std::pair<std::string_view, RE2>, 4> forms = {
+      {{"date", R"(\d{4}-\d\d-\d\d)"},
+       {"date-time", R"((?i)\d{4}-\d\d-\d\d[T ]\d\d:\d\d.*)"},
+       {"email", R"(.+@.+)"},
+       {"uuid", R"([[:xdigit:]]{8}(-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12})"}}};
+  return std::ranges::all_of(forms, [&](const auto& form) {
+    return form.first != format || RE2::FullMatch(text, form.second);
+  });
 }
 
 }  // namespace
