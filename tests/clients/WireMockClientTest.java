@@ -169,13 +169,21 @@ public class WireMockClientTest {
     expect(true, millisecondsFor("/products/1") >= 150);
   }
 
+  static void testXPathSchemasAndTemplates() throws Exception {
+    stubFor(post("/a").withRequestBody(matchingXPath("/a/b/text()", equalTo("7")))
+        .willReturn(ok("{{xPath request.body '/a/b/text()'}}").withTransformers("response-template")));
+    expect("7", send("POST", "/a", "<a><b>7</b></a>").body());
+    send("POST", "/a", "{\"id\": 1}");
+    verify(1, postRequestedFor(urlEqualTo("/a")).withRequestBody(matchingJsonSchema("{\"type\": \"object\"}")));
+  }
+
   static void testMissingFeaturesAreRefusedByName() {
-    expectPart("matchesXPath", failure(InvalidInputException.class,
-        () -> stubFor(post("/a").withRequestBody(matchingXPath("/a")))));
-    expectPart("matchesJsonSchema", failure(InvalidInputException.class,
-        () -> verify(anyRequestedFor(anyUrl()).withRequestBody(matchingJsonSchema("{}")))));
-    expectPart("transformers", failure(InvalidInputException.class,
-        () -> stubFor(get("/a").willReturn(ok().withTransformers("response-template")))));
+    expectPart("customMatcher", failure(InvalidInputException.class,
+        () -> stubFor(post("/a").andMatching("mine"))));
+    expectPart("(?!a)", failure(InvalidInputException.class,
+        () -> verify(anyRequestedFor(urlMatching("/(?!a)")))));
+    expectPart("jwt", failure(InvalidInputException.class,
+        () -> stubFor(get("/a").willReturn(ok("{{jwt a=1}}").withTransformers("response-template")))));
     expect(List.of(), listAllStubMappings().getMappings());
   }
 
