@@ -78,6 +78,8 @@ def har_entries(path: Path, log: dict[str, Any]) -> Iterator[Entry]:
         form = urlencode([(p["name"], p.get("value", "")) for p in posted.get("params") or []])
         text = content.get("text") or ""
         body = base64.b64decode(text) if content.get("encoding") == "base64" else text
+        if text.startswith('["1f8b'):  # Polly keeps gzip as chunks in hexadecimal.
+            body = bytes.fromhex("".join(json.loads(text)))
         if "_file" in content and (path.parent / content["_file"]).exists():
             body = (path.parent / content["_file"]).read_bytes()
         yield Entry(
