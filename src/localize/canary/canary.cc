@@ -33,6 +33,10 @@ constexpr double kMostUncovered = 0.05;
 constexpr double kLeastRequests = 30;
 // With no fault in n requests, a rate of this many in n is not ruled out.
 constexpr double kUnseenFaults = 4;
+// In saying how many requests are needed: a harm near the tolerance would ask for any number, so
+// this part of it counts as room. And a few more would only give the same verdict again.
+constexpr double kLeastRoom = 0.5;
+constexpr double kLeastGrowthOfSample = 1.5;
 // A stall takes so many times as long as this quantile of like requests. A few hardly move a mean.
 constexpr double kStallQuantile = 0.95;
 constexpr double kStallFactor = 2;
@@ -230,9 +234,9 @@ class Comparison {
     FindHarmedKind(values, groups, check);
     if (check.result == Result::kUnknown) {
       const double left =
-          std::max(check.tolerance - std::max(0.0, harm.difference), check.tolerance / 2);
+          std::max(check.tolerance - std::max(0.0, harm.difference), kLeastRoom * check.tolerance);
       check.needed =
-          std::ceil(std::max({RequestsNeeded(harm, left), 1.5 * count,
+          std::ceil(std::max({RequestsNeeded(harm, left), kLeastGrowthOfSample * count,
                               is_time ? kLeastRequests : kUnseenFaults / check.tolerance}));
     }
     if (!is_time) return check;

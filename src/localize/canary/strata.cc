@@ -8,6 +8,8 @@ namespace {
 
 constexpr double kConfidence = 1.645;  // One-sided 95%.
 constexpr double kPower = 1.282;       // 90%.
+// A count moves in whole steps, and the curve that it is tested by does not.
+constexpr double kContinuity = 0.5;
 // Times that are all the same still differ by a tick of the clock.
 constexpr double kLeastLogVariance = 1e-3;
 
@@ -60,7 +62,7 @@ Harm HarmInShares(const std::vector<Stratum>& strata) {
   });
   harm.at_most = centre + kConfidence * std::sqrt(variance);
   // The deviance of a count, since few faults are far from normal.
-  seen -= 0.5;
+  seen -= kContinuity;
   if (seen > expected && spread > 0)
     harm.deviations =
         std::sqrt(2 * (seen * std::log(seen / expected) - seen + expected) * expected / spread);
