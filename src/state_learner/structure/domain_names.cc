@@ -70,6 +70,17 @@ std::string DomainNames::FieldOf(SiteId root) {
   return "";
 }
 
+std::string DomainNames::HolderOf(SiteId root) {
+  for (SiteId id = 0; id < sites_.size(); ++id) {
+    if (sites_.Root(id) != root || sites_[id].in_path()) continue;
+    const std::vector<std::string> steps = Split(sites_[id].place.within_part(), ".");
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+      if (const std::string noun = WithoutKeyWord(Referent(*step)); IsTelling(noun)) return noun;
+    }
+  }
+  return "";
+}
+
 std::string DomainNames::EchoOf(SiteId root) {
   std::map<std::string, int> nouns;
   for (const auto& [where, id] : sites_.index()) {
@@ -97,10 +108,14 @@ std::string DomainNames::FreeName(const std::string& stem, SiteId root, bool in_
   if (!IsTelling(noun) && !in_path)
     choices = {maker.empty() || maker == stem ? stem : maker + "_" + stem};
   if (stem.empty() || HasWord(stem, lexicon::kRetryWords)) choices = {maker, "record"};
+  const std::string holder = HolderOf(root);
+  if (stem == "record" || stem.empty())
+    choices.insert(choices.end() - (stem.empty() ? 1 : 2), {holder, holder + "_" + FieldOf(root)});
   // The store knows a credential by the start of its kind.
   if (stem == kLoginKind) choices = {stem, stem + "_" + maker};
   if (stem != kLoginKind) choices.push_back(stem + "_" + FieldOf(root));
   if (maker != stem && stem != kLoginKind) choices.push_back(maker + "_" + stem);
+  if (holder != stem && stem != kLoginKind) choices.push_back(stem + "_" + holder);
   for (const std::string& choice : choices) {
     if (!choice.empty() && !choice.starts_with('_') && !choice.ends_with('_') &&
         taken_.insert(choice).second)

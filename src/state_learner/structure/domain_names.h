@@ -22,6 +22,8 @@ class DomainNames {
   std::string MakerOf(SiteId root);
   // The last word of the field that holds the keys, if that is a word for a key: "name".
   std::string FieldOf(SiteId root);
+  // The nearest noun on the way to the keys: "version" for versions.3._id, "city" for city.S.
+  std::string HolderOf(SiteId root);
   // What answers call a key that paths do not introduce: "db" where db_name repeats it.
   std::string EchoOf(SiteId root);
   // A record is named after what it is, and not after its key: "queue" for QueueUrl. A second key

@@ -95,6 +95,17 @@ TEST(Domains, AKindIsNamedAfterTheThingAndNotItsKey) {
   EXPECT_THAT(fit.Slots("GET /{key}"), ElementsAre("path.key shelf"));
 }
 
+TEST(Domains, AKindWithoutANameOfItsOwnIsNamedAfterWhatHoldsItsKeys) {
+  Fit fit(Sessions(4, [](int, const std::string& id) -> std::vector<Turn> {
+    const std::string key = "{'city':{'S':'c" + id + "'},'street':{'S':'s" + Md5(id) + "'}}";
+    return {{"POST /putItem {'Item':" + key + "}", 200, "{}"},
+            {"POST /getItem {'Key':" + key + "}", 200, "{'Item':" + key + "}"}};
+  }));
+  FitStore(fit.corpus);
+  EXPECT_THAT(fit.Slots("POST /getItem"),
+              ElementsAre("json.Key.city.S item", "json.Key.street.S item_street"));
+}
+
 TEST(Domains, ASecondCredentialIsALoginToo) {
   Fit fit(Sessions(4, [](int, const std::string& id) -> std::vector<Turn> {
     const std::string other = Md5(id);
