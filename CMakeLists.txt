@@ -15,14 +15,15 @@ add_layer(base
   LIBRARIES absl::statusor absl::strings absl::time absl::flat_hash_map absl::flat_hash_set fmt::fmt
             PkgConfig::re2
   HIDES Threads::Threads ZLIB::ZLIB PkgConfig::zstd nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::yaml_cpp
-        PkgConfig::yaml PkgConfig::zip PkgConfig::uriparser PkgConfig::libmd PkgConfig::brotli OpenSSL::Crypto)
+        PkgConfig::yaml PkgConfig::zip PkgConfig::uriparser PkgConfig::libmd PkgConfig::brotli OpenSSL::Crypto
+        ${wslay_library})
 add_layer(pages USES base)
 add_layer(learn USES base HIDES Boost::headers Eigen3::Eigen)
 add_layer(net USES base HIDES Boost::headers Threads::Threads OpenSSL::SSL PkgConfig::nghttp2)
 add_layer(traces USES learn HIDES simdjson::simdjson csv)
 add_layer(store USES traces HIDES SQLite::SQLite3)
 add_layer(localize USES learn traces HIDES ${cadical_library})
-add_layer(traffic USES base HIDES simdjson::simdjson pugixml::pugixml)
+add_layer(traffic USES base HIDES simdjson::simdjson pugixml::pugixml PkgConfig::protobuf)
 add_layer(capture USES net traffic)
 add_layer(virtualize USES learn traffic TESTS_USE engines)
 add_layer(evaluation USES virtualize HIDES Threads::Threads TESTS_USE engines)

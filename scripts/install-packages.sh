@@ -18,7 +18,7 @@ for purpose in "$@"; do
                     libfmt-dev libmd-dev libmimalloc-dev libpugixml-dev libre2-dev libsimdjson-dev
                     liburiparser-dev libprotozero-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
                     zlib1g-dev libbrotli-dev libnghttp2-dev libsqlite3-dev libssl-dev
-                    libcadical-dev libeigen3-dev libyaml-dev libzip-dev) ;;
+                    libcadical-dev libeigen3-dev libyaml-dev libzip-dev libprotobuf-dev libprotoc-dev libwslay-dev) ;;
     test) wanted+=(curl graphviz haproxy libgmock-dev libgtest-dev librapidcheck-dev nginx-light openssl python3 zstd) ;;
     clients) wanted+=(junit5 prometheus-alertmanager python3-pytest python3-vcr ruby-vcr ruby-webmock)
              want_node; want_unless_found javac default-jdk-headless ;;

@@ -31,6 +31,15 @@ std::string Crc32(std::string_view bytes) {
                      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
+std::string Hmac(const char* digest, std::string_view key, std::string_view bytes) {
+  std::array<unsigned char, EVP_MAX_MD_SIZE> code{};
+  std::size_t size = 0;
+  EVP_Q_mac(nullptr, "HMAC", nullptr, digest, nullptr, key.data(), key.size(),
+            reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), code.data(),
+            code.size(), &size);
+  return {reinterpret_cast<const char*>(code.data()), size};
+}
+
 std::uint32_t SlowHash(std::string_view secret, std::string_view salt) {
   constexpr std::uint64_t kCost = 1024;
   constexpr std::uint64_t kBlockSize = 8;

@@ -30,8 +30,10 @@ std::string MediaType(const Headers& headers) {
 }
 
 bool IsEventStream(const Headers& headers) {
-  return IsOneOf(MediaType(headers), {"text/event-stream", "application/x-ndjson",
-                                      "application/ndjson", "application/jsonl"});
+  return IsOneOf(
+      MediaType(headers),
+      {"text/event-stream", "application/x-ndjson", "application/ndjson", "application/jsonl",
+       "application/x-jsonlines", "application/jsonlines", "application/stream+json"});
 }
 
 std::string_view WholeEvents(const Headers& headers, std::string_view start) {
@@ -42,6 +44,26 @@ std::string_view WholeEvents(const Headers& headers, std::string_view start) {
   return start.substr(0, MediaType(headers) == "text/event-stream"
                              ? std::max(through("\n\n"), through("\n\r\n"))
                              : through("\n"));
+}
+
+bool IsWebSocket(const Headers& headers) {
+  return IsNamed(FindHeader(headers, "upgrade").value_or(""), "websocket");
+}
+
+void AddTrailers(const Headers& trailers, Headers& headers) {
+  for (const auto& [name, value] : trailers)
+    headers.push_back({std::string(kTrailerPrefix) + Lower(name), value});
+}
+
+Headers TakeTrailers(Headers& headers) {
+  Headers trailers;
+  std::erase_if(headers, [&](const Field& header) {
+    if (!IsNamed(std::string_view(header.name).substr(0, kTrailerPrefix.size()), kTrailerPrefix))
+      return false;
+    trailers.push_back({Lower(header.name.substr(kTrailerPrefix.size())), header.value});
+    return true;
+  });
+  return trailers;
 }
 
 bool IsHopHeader(std::string_view name) {

@@ -36,6 +36,15 @@ bool IsEventStream(const Headers& headers);
 // The start of such a stream, without an event that is unfinished. Empty if it is compressed.
 std::string_view WholeEvents(const Headers& headers, std::string_view start);
 
+bool IsWebSocket(const Headers& headers);
+
+// Wherever a response is kept, its trailers are headers whose names start with this.
+constexpr std::string_view kTrailerPrefix = "trailer-";
+void AddTrailers(const Headers& trailers, Headers& headers);
+Headers TakeTrailers(Headers& headers);
+// Marks a stream that had not ended when its client left.
+constexpr std::string_view kUnendedHeader = "X-Tracelore-Unended";
+
 // Whether the header is about one connection, so that a proxy does not pass it on.
 bool IsHopHeader(std::string_view name);
 // Whether the header describes one transfer (framing, compression, connection), not the message.

@@ -194,7 +194,10 @@ Status Archive::Write(const SessionId& session, Exchange& exchange, HarNotes& no
   RETURN_IF_ERROR(PurgeLateFinds());
   notes.page = redactor_.WithoutKnown(place->second.page);
   notes.failure = redactor_.WithoutKnown(notes.failure);
+  const std::pair described(place->second.file, notes.descriptors);
+  if (described_.contains(described)) notes.descriptors.clear();
   RETURN_IF_ERROR(place->second.file->Append(exchange, notes));
+  described_.insert(described);
   ++(notes.failure.empty() ? summary_.exchanges : summary_.unanswered);
   return OkStatus();
 }

@@ -72,6 +72,7 @@ class Archive {
   // Those of other runs in the folder, by path, with filters of their text once they are needed.
   std::map<std::string, std::deque<TextFilter>> earlier_;
   std::map<SessionId, Place> places_;
+  std::set<std::pair<HarFile*, std::string>> described_;  // The schemas that each file has got.
   Summary summary_;
   Status failure_;
 };

@@ -8,6 +8,8 @@
 #include "base/limits.h"
 #include "base/url.h"
 #include "capture/archive.h"
+#include "capture/callback_relay.h"
+#include "capture/schema_source.h"
 #include "capture/session_splitter.h"
 #include "net/upstream.h"
 #include "traffic/control.h"
@@ -23,6 +25,9 @@ struct RecorderOptions {
   std::vector<std::string> only_hosts;  // If there are any, other hosts are passed but not kept.
   // A longer body is passed whole and not kept. Each open exchange may take this much memory twice.
   std::size_t max_kept_bytes = limits::kMaxBodyBytes;
+  std::vector<std::string> schemas;  // Files and folders, as for rpc::ReadSchema().
+  bool takes_webhooks = true;
+  std::string webhook_url;  // How a service that is not on loopback reaches the recorder.
   AdminAccess access;
   Headers added_headers;                         // To each answer.
   std::function<void(const std::string&)> warn;  // From any thread.
@@ -36,17 +41,24 @@ class Recorder {
 
   // `other` is the URL of a service to ask in place of the usual one.
   void Handle(Incoming& incoming, const Responder& reply, const std::string& other = "");
+  // From now on, it can take webhooks.
+  void ListensAt(const std::string& url);
   StatusOr<Archive::Summary> Close();
 
  private:
   class Passage;
 
-  explicit Recorder(RecorderOptions options)
-      : options_(std::move(options)), splitter_(options_.split) {}
+  Recorder(RecorderOptions options, rpc::Schema schema)
+      : options_(std::move(options)), splitter_(options_.split), schemas_(std::move(schema)) {}
+  void Pass(Loop& loop, const std::string& origin, const std::string& session,
+            const std::shared_ptr<Passage>& passage, Request request, BodyStream body,
+            const Responder& reply);
   Response Administer(const Request& request, const std::string& session);
 
   RecorderOptions options_;
   SessionSplitter splitter_;
+  SchemaSource schemas_;
+  CallbackRelay relay_;
   std::unique_ptr<Upstream> upstream_;
   std::unique_ptr<Archive> archive_;
 };

@@ -92,6 +92,7 @@ void AddPreparation(CommandLine& line, CLI::App& app, LocalizeOptions& options,
 void AddSecurity(CLI::App& app, Hosting& hosting, const std::string& token_help);
 // The flags that say how recordings are read.
 void AddSettings(CLI::App& app, std::string& path);
+void AddSchemas(CLI::App& app, std::vector<std::string>& paths);
 void AddReading(CLI::App& app, Sources& sources);
 
 void AddLocalize(CommandLine& line);

@@ -54,9 +54,15 @@ void AddSettings(CLI::App& app, std::string& path) {
   app.add_option("--config", path, "Settings file, if not ./tracelore.yaml");
 }
 
+void AddSchemas(CLI::App& app, std::vector<std::string>& paths) {
+  AddList(app, "--proto", paths,
+          "A .proto file, a folder of them or a descriptor set, for gRPC without reflection");
+}
+
 void AddReading(CLI::App& app, Sources& sources) {
   AddList(app, "--only-host", sources.only_hosts, "Read only the traffic to these hosts")
       ->delimiter(',');
+  AddSchemas(app, sources.schemas);
   AddSecretRules(app, sources.secrets);
 }
 

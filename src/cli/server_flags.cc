@@ -76,6 +76,7 @@ void AddConditions(CLI::App& app, StandInOptions& options) {
   add("--error-status", "errorStatus", "Its status; 503");
   add("--timeout-rate", "timeoutRate", "The share that gets no answer");
   add("--reset-rate", "resetRate", "The share whose connection is reset");
+  add("--break-rate", "breakRate", "The share of streams that break off midway");
   add("--rate-limit", "rateLimit", "Of each session, such as 10/s or 100/5m");
   app.add_option_function<std::string>(
       "--clock",
@@ -121,6 +122,13 @@ void AddRecord(CommandLine& line) {
                  "Bytes of a body that are kept; a longer one is only passed")
       ->check(CLI::Range(1, 1 << 28))
       ->capture_default_str();
+  AddSchemas(app, options.schemas);
+  app.option_defaults()->group("Webhooks, recorded by default where all is on loopback");
+  CLI::Option* webhooks =
+      app.add_option("--webhook-url", options.webhook_url,
+                     "The URL at which a service elsewhere reaches the recorder");
+  app.add_flag("!--no-webhooks", options.takes_webhooks, "Leave callback URLs as they are")
+      ->excludes(webhooks);
   app.option_defaults()->group("Sessions, beside X-Tracelore-Session and POST /__admin/reset");
   app.add_option("--session-header", options.split.header,
                  "Each value of this header is a session");
@@ -166,6 +174,11 @@ void AddServe(CommandLine& line) {
                "Pass those of a proxy's clients to the host that they name");
   app.add_option("--record", serve.recorder.archive.path,
                  "And add them to this HAR file or folder");
+  app.option_defaults()->group("Webhooks");
+  AddList(app, "--webhook-host", serve.webhook_hosts, "A host that may be called, beside loopback")
+      ->delimiter(',');
+  app.add_option("--webhook-secret", options.webhook_secret, "Signs them")
+      ->envname("TRACELORE_WEBHOOK_SECRET");
   AddConditions(app, options);
   CLI::Option* faults =
       app.add_option("--faults", serve.faults.source.place,

@@ -4,13 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "base/grpc_frames.h"
 #include "base/status.h"
 #include "net/handler.h"
 
 // The server's side of a unary gRPC call.
 namespace tracelore {
-
-bool IsGrpc(const Request& request);
 
 // The call's one message, decompressed, with the errors of Decompress().
 StatusOr<std::string> ReadGrpcMessage(const Request& request, std::size_t max_bytes);

@@ -13,7 +13,7 @@ namespace tracelore {
 struct Incoming {
   Request request;
   Envelope envelope;
-  BodyStream body;  // If set, it gives the request's body.
+  BodyStream body;  // If set, it gives the request's body, or the client's side of a WebSocket.
   Loop* loop = nullptr;
 };
 

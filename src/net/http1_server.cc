@@ -26,7 +26,7 @@ class Http1Connection final : public Channel::Listener,
 
   void OnEnd(const std::string& failure) override {
     has_ended_ = true;
-    if (!failure.empty() || is_silent_) Close();
+    if (!failure.empty() || is_silent_ || is_socket_) Close();
     Advance();
   }
 
@@ -63,6 +63,8 @@ class Http1Connection final : public Channel::Listener,
     while (!is_closed_ && !input_.empty() && !parser_->message.is_whole &&
            (is_handled_ || !channel_->is_full()) && Parse()) {
     }
+    if (is_socket_ && !is_closed_)
+      std::shared_ptr(upload_)->Add(std::exchange(input_, {}), Rest::kMore);
     is_advancing_ = false;
     if (is_closed_) return;
     if (has_ended_ && !parser_->message.is_whole && !channel_->is_full()) return Close();
@@ -86,8 +88,7 @@ class Http1Connection final : public Channel::Listener,
     } else if (!is_handled_ && (is_whole || streams)) {
       Dispatch();
     } else if (const std::shared_ptr<BodyQueue> upload = upload_) {
-      upload->Add(std::exchange(message.content.body, {}),
-                  is_whole ? Piece::Rest::kNone : Piece::Rest::kMore);
+      upload->Add(std::exchange(message.content.body, {}), is_whole ? Rest::kNone : Rest::kMore);
     }
     if (is_handled_ && (is_whole || IsUploadFull())) RenewDeadline();
     return is_whole;
@@ -156,7 +157,7 @@ class Http1Connection final : public Channel::Listener,
     is_handled_ = true;
     is_head_ = message.content.method == "HEAD";
     Incoming incoming{std::exchange(message.content, {}), std::move(envelope_)};
-    if (!message.is_whole) {
+    if (!message.is_whole || IsWebSocket(incoming.request.headers)) {
       upload_ = std::make_shared<BodyQueue>();
       incoming.body = upload_->Reader(
           [weak = weak_from_this()](std::size_t taken) {
@@ -167,7 +168,7 @@ class Http1Connection final : public Channel::Listener,
             }
           },
           nullptr);
-      upload_->Add(std::exchange(incoming.request.body, {}), Piece::Rest::kMore);
+      upload_->Add(std::exchange(incoming.request.body, {}), Rest::kMore);
     }
     visit_.Handle(incoming,
                   [self = shared_from_this()](Reply reply) { self->Answer(std::move(reply)); });
@@ -186,6 +187,7 @@ class Http1Connection final : public Channel::Listener,
     if (is_closed_) return;
     if (reply.delivery.fault != Fault::kNone) return Misbehave(reply.delivery.fault);
     const Response& response = *reply.delivery.response;
+    if (response.status == 101 && upload_ && reply.body) return OpenSocket(std::move(reply));
     const bool is_old = parser_->message.is_old;
     const bool sends_body = MayHaveBody(response.status) && !is_head_;
     const std::optional<std::string> length = LengthOf(reply, is_head_);
@@ -214,6 +216,18 @@ class Http1Connection final : public Channel::Listener,
     if (!sends_body || !reply.body) return Finish();
     download_ = std::move(reply.body);
     Pull();
+  }
+
+  // From here on, the bodies are all the bytes in each direction.
+  void OpenSocket(Reply reply) {
+    std::string head = "HTTP/1.1 101 Switching Protocols\r\n";
+    AppendHeaders(reply.delivery.response->headers, head);
+    channel_->Send(head.append(kUpgradeHeaders).append("\r\n"));
+    is_socket_ = true;
+    is_chunked_ = keeps_alive_ = false;
+    download_ = std::move(reply.body);
+    Pull();
+    has_ended_ ? Close() : Advance();
   }
 
   void Misbehave(Fault fault) {
@@ -246,11 +260,10 @@ class Http1Connection final : public Channel::Listener,
   void SendPiece(const Piece& piece) {
     if (is_closed_) return;
     awaits_piece_ = false;
-    channel_->Send(is_chunked_ ? Chunk(piece.bytes, piece.rest == Piece::Rest::kNone)
-                               : piece.bytes);
-    if (piece.rest == Piece::Rest::kMore) return Pull();
+    channel_->Send(is_chunked_ ? Chunk(piece.bytes, piece.rest == Rest::kNone) : piece.bytes);
+    if (piece.rest == Rest::kMore) return Pull();
     download_ = nullptr;
-    keeps_alive_ &= piece.rest == Piece::Rest::kNone;
+    keeps_alive_ &= piece.rest == Rest::kNone;
     Finish();
   }
 
@@ -262,7 +275,7 @@ class Http1Connection final : public Channel::Listener,
 
   void Close() {
     if (std::exchange(is_closed_, true)) return;
-    if (const std::shared_ptr<BodyQueue> upload = upload_) upload->Add("", Piece::Rest::kLost);
+    if (const std::shared_ptr<BodyQueue> upload = upload_) upload->Add("", Rest::kLost);
     download_ = nullptr;
     channel_->Close();
   }
@@ -275,6 +288,7 @@ class Http1Connection final : public Channel::Listener,
   bool has_ended_ = false;
   bool is_closed_ = false;
   bool is_silent_ = false;
+  bool is_socket_ = false;
   // Callbacks may come at once, and these keep them from nesting.
   bool is_advancing_ = false;
   bool is_pulling_ = false;

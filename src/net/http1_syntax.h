@@ -39,6 +39,8 @@ class Http1Parser {
   Message message;
 };
 
+constexpr std::string_view kUpgradeHeaders = "Connection: Upgrade\r\nUpgrade: websocket\r\n";
+
 std::string_view ReasonPhrase(int status);
 
 // A name that is no token cannot be sent.

@@ -7,19 +7,13 @@
 #include <vector>
 
 #include "net/grpc.h"
-#include "net/http1_syntax.h"
+#include "net/http2_syntax.h"
 #include "net/visit.h"
 
 namespace tracelore {
 namespace {
 
 constexpr std::uint32_t kMaxStreams = 128;
-constexpr std::uint32_t kWindowBytes = 256 << 10;
-
-std::string_view AsText(const std::uint8_t* bytes, std::size_t size) {
-  return {reinterpret_cast<const char*>(bytes), size};
-}
-std::uint8_t* AsBytes(std::string& text) { return reinterpret_cast<std::uint8_t*>(text.data()); }
 
 struct Stream {
   Request request;
@@ -138,7 +132,7 @@ class Http2Connection final : public Channel::Listener,
 
   void Forget(std::int32_t id) {
     const auto gone = streams_.extract(id);
-    if (gone && gone.mapped().upload) gone.mapped().upload->Add("", Piece::Rest::kLost);
+    if (gone && gone.mapped().upload) gone.mapped().upload->Add("", Rest::kLost);
     RenewDeadline();
   }
 
@@ -171,7 +165,7 @@ class Http2Connection final : public Channel::Listener,
   void OnData(std::int32_t id, std::string_view bytes) {
     nghttp2_session_consume_connection(session_, bytes.size());
     Stream* stream = Find(id);
-    if (stream != nullptr && stream->upload) return stream->upload->Add(bytes, Piece::Rest::kMore);
+    if (stream != nullptr && stream->upload) return stream->upload->Add(bytes, Rest::kMore);
     nghttp2_session_consume_stream(session_, id, bytes.size());
     if (stream != nullptr && !stream->is_handled) stream->request.body += bytes;
   }
@@ -185,17 +179,18 @@ class Http2Connection final : public Channel::Listener,
         ParseInteger(FindHeader(request.headers, "content-length").value_or("")).value_or(0);
     if (!visit_.site->options.streams_bodies &&
         std::max<std::size_t>(request.body.size(), announced) > limits.max_body_bytes)
-      return IsGrpc(request) ? GrpcFailure(absl::StatusCode::kResourceExhausted,
-                                           fmt::format("the message is over the limit of {} bytes",
-                                                       limits.max_body_bytes))
-                             : BodyTooLarge(limits);
+      return IsGrpc(request.headers)
+                 ? GrpcFailure(absl::StatusCode::kResourceExhausted,
+                               fmt::format("the message is over the limit of {} bytes",
+                                           limits.max_body_bytes))
+                 : BodyTooLarge(limits);
     return std::nullopt;
   }
 
   void OnProgress(std::int32_t id, bool is_whole) {
     Stream* stream = Find(id);
     if (stream == nullptr) return;
-    if (stream->upload && is_whole) stream->upload->Add("", Piece::Rest::kNone);
+    if (stream->upload && is_whole) stream->upload->Add("", Rest::kNone);
     stream->is_due = is_whole && !stream->reply.delivery.response;
     if (stream->is_handled) return;
     stream->is_head = stream->request.method == "HEAD";
@@ -210,7 +205,10 @@ class Http2Connection final : public Channel::Listener,
       nghttp2_submit_headers(session_, NGHTTP2_FLAG_NONE, id, nullptr, Pairs(proceed).data(), 1,
                              nullptr);
     }
-    if (is_whole || visit_.site->options.streams_bodies) Dispatch(id, *stream, is_whole);
+    const ServerOptions& options = visit_.site->options;
+    if (is_whole || options.streams_bodies ||
+        (options.is_duplex && options.is_duplex(stream->request)))
+      Dispatch(id, *stream, is_whole);
   }
 
   void Dispatch(std::int32_t id, Stream& stream, bool is_whole) {
@@ -232,14 +230,6 @@ class Http2Connection final : public Channel::Listener,
     });
   }
 
-  static std::vector<nghttp2_nv> Pairs(Headers& headers) {
-    std::vector<nghttp2_nv> pairs;
-    for (auto& [name, value] : headers)
-      pairs.push_back(
-          {AsBytes(name), AsBytes(value), name.size(), value.size(), NGHTTP2_NV_FLAG_NONE});
-    return pairs;
-  }
-
   void Answer(std::int32_t id, Reply reply) {
     Stream* stream = Find(id);
     if (stream == nullptr) return;
@@ -253,16 +243,13 @@ class Http2Connection final : public Channel::Listener,
     stream->reply = std::move(reply);
     const Response& response = *stream->reply.delivery.response;
     Headers headers = {{":status", std::to_string(response.status)}};
-    for (const auto& [name, value] : response.headers) {
-      if (IsHeaderName(name) && !IsHopHeader(name) && !IsNamed(name, "content-length"))
-        AppendHeaderValue(Trim(value), headers.emplace_back(Field{Lower(name)}).value);
-    }
+    AppendFields(response.headers, headers);
     if (!FindHeader(headers, "date")) headers.push_back({"date", std::string(CurrentHttpDate())});
     if (const auto length = LengthOf(stream->reply, stream->is_head);
         length && stream->reply.trailers.empty())
       headers.push_back({"content-length", *length});
     stream->unsent = response.body;
-    if (stream->reply.body) stream->piece.rest = Piece::Rest::kMore;
+    if (stream->reply.body) stream->piece.rest = Rest::kMore;
     const nghttp2_data_provider provider{
         .read_callback = [](nghttp2_session*, std::int32_t own, std::uint8_t* room,
                             std::size_t size, std::uint32_t* flags, nghttp2_data_source*,
@@ -277,20 +264,22 @@ class Http2Connection final : public Channel::Listener,
 
   ssize_t Provide(std::int32_t id, std::uint8_t* room, std::size_t size, std::uint32_t& flags) {
     Stream& stream = streams_.at(id);
-    if (stream.unsent.empty() && stream.piece.rest == Piece::Rest::kMore &&
+    if (stream.unsent.empty() && stream.piece.rest == Rest::kMore &&
         !std::exchange(stream.awaits_piece, true)) {
       stream.reply.body([weak = weak_from_this(), id](Piece piece) {
         if (const auto self = weak.lock()) self->OnPiece(id, std::move(piece));
       });
     }
     if (stream.awaits_piece) return NGHTTP2_ERR_DEFERRED;
-    if (stream.unsent.empty() && stream.piece.rest == Piece::Rest::kLost)
+    if (stream.unsent.empty() && stream.piece.rest == Rest::kLost)
       return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
     size = stream.unsent.copy(reinterpret_cast<char*>(room), size);
     stream.unsent.remove_prefix(size);
-    if (stream.unsent.empty() && stream.piece.rest == Piece::Rest::kNone) {
+    if (stream.unsent.empty() && stream.piece.rest == Rest::kNone) {
       flags |= NGHTTP2_DATA_FLAG_EOF;
-      if (Headers& trailers = stream.reply.trailers; !trailers.empty()) {
+      Headers trailers;
+      AppendFields(stream.reply.body ? stream.piece.trailers : stream.reply.trailers, trailers);
+      if (!trailers.empty()) {
         flags |= NGHTTP2_DATA_FLAG_NO_END_STREAM;
         nghttp2_submit_trailer(session_, id, Pairs(trailers).data(), trailers.size());
       }
@@ -311,14 +300,7 @@ class Http2Connection final : public Channel::Listener,
 
   void Flush() {
     if (is_closed_ || std::exchange(is_inside_, true)) return;
-    for (ssize_t size = 1; size > 0 && !channel_->is_full();) {
-      std::string frames;
-      const std::uint8_t* bytes = nullptr;
-      while (frames.size() < Channel::kFullBytes &&
-             (size = nghttp2_session_mem_send(session_, &bytes)) > 0)
-        frames += AsText(bytes, size);
-      channel_->Send(frames);
-    }
+    SendFrames(session_, *channel_);
     is_inside_ = false;
     channel_->SetReading(!channel_->is_full());
     if (nghttp2_session_want_read(session_) == 0 && nghttp2_session_want_write(session_) == 0)

@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include "base/grpc_frames.h"
 #include "base/limits.h"
 
 namespace tracelore {
@@ -17,16 +18,19 @@ void Collect(const std::shared_ptr<Upstream::Result>& result,
   const BodyStream body = result->body;
   body([=](const Piece& piece) {
     result->response.body += piece.bytes;
-    if (Response& response = result->response; IsEventStream(response.headers) &&
-                                               piece.rest != Piece::Rest::kNone &&
-                                               SystemTime() >= stream_end) {
-      response.body.resize(WholeEvents(response.headers, response.body).size());
+    Response& response = result->response;
+    AddTrailers(piece.trailers, response.headers);
+    if ((IsEventStream(response.headers) || IsGrpc(response.headers)) &&
+        piece.rest != Rest::kNone && SystemTime() >= stream_end) {
+      if (!IsGrpc(response.headers))
+        response.body.resize(WholeEvents(response.headers, response.body).size());
+      SetHeader(response.headers, kUnendedHeader, "true");
       result->body = nullptr;
       return promise->set_value(std::move(response));
     }
-    const bool fails = piece.rest == Piece::Rest::kLost ||
-                       result->response.body.size() > limits::kMaxDocumentBytes;
-    if (fails || piece.rest == Piece::Rest::kNone) result->body = nullptr;
+    const bool fails =
+        piece.rest == Rest::kLost || result->response.body.size() > limits::kMaxDocumentBytes;
+    if (fails || piece.rest == Rest::kNone) result->body = nullptr;
     if (fails)
       return promise->set_value(absl::UnavailableError("its body is cut off or too large"));
     Collect(result, promise, stream_end);

@@ -17,6 +17,8 @@ struct ServerOptions {
   ConnectionLimits limits;
   // Whether the handler gets a request before its body, which then has no limit.
   bool streams_bodies = false;
+  // The same for single requests over HTTP/2, whose answers may have to come before they end.
+  std::function<bool(const Request&)> is_duplex;
   std::shared_ptr<TlsServer> tls;  // Without it, only plain connections are served.
   std::string proxy_token;         // If set, clients that use the server as a proxy must give it.
 };

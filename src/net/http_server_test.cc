@@ -59,7 +59,7 @@ TEST_F(Loopback, StreamsTheBodyOfAReplyFromAnotherThread) {
   Serve([](const Incoming&, const Responder& reply) {
     const BodyStream countdown = [left = std::make_shared<int>(3)](const auto& deliver) {
       const int own = (*left)--;
-      deliver({std::to_string(own), own > 1 ? Piece::Rest::kMore : Piece::Rest::kNone});
+      deliver({std::to_string(own), own > 1 ? Rest::kMore : Rest::kNone});
     };
     std::jthread(reply, Reply{Deliver({}), countdown}).join();
   });

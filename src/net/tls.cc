@@ -219,9 +219,11 @@ class OpenSslClient final : public TlsClient {
     return context_.get();
   }
 
-  std::shared_ptr<Channel> Connect(const std::shared_ptr<Channel>& channel,
-                                   const std::string& host) override {
+  std::shared_ptr<Channel> Connect(const std::shared_ptr<Channel>& channel, const std::string& host,
+                                   bool is_http2) override {
     const auto tls = std::make_shared<TlsChannel>(channel, context(), nullptr);
+    constexpr std::array<unsigned char, 3> kHttp2 = {2, 'h', '2'};
+    if (is_http2) SSL_set_alpn_protos(tls->ssl(), kHttp2.data(), kHttp2.size());
     if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(tls->ssl()), host.c_str()) != 1) {
       SSL_set1_host(tls->ssl(), host.c_str());
       SSL_set_tlsext_host_name(tls->ssl(), host.c_str());

@@ -44,7 +44,7 @@ class TlsClient {
   virtual ~TlsClient() = default;
 
   virtual std::shared_ptr<Channel> Connect(const std::shared_ptr<Channel>& channel,
-                                           const std::string& host) = 0;
+                                           const std::string& host, bool is_http2) = 0;
 };
 
 }  // namespace tracelore

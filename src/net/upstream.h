@@ -16,7 +16,8 @@ struct UpstreamOptions {
   Duration timeout = std::chrono::seconds(60);
 };
 
-// Sends requests to other servers over HTTP/1.1, and keeps connections for the next. Thread-safe.
+// Sends requests to other servers over HTTP/1.1, and gRPC over HTTP/2. It keeps connections for the
+// next. After a 101, the two bodies are the bytes of the WebSocket. Thread-safe.
 class Upstream {
  public:
   // The head of a response. `body` is null if there is none, or if the response holds all of it.

@@ -56,7 +56,9 @@ class Reconciler {
 
   void Read(const Session& session) {
     Ledger ledger(contract_);
-    for (const auto& [origin, request, response, time, duration, pseudonyms] : session.exchanges) {
+    for (const Exchange& exchange : session.exchanges) {
+      const Request& request = exchange.request;
+      const Response& response = exchange.response;
       if (std::optional<Routed> routed = contract_.Route(request)) {
         Use& use = uses_[routed->endpoint];
         if (response.status < 400) NoteTolerance(*routed, request, use);

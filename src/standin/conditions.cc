@@ -77,10 +77,10 @@ std::optional<RateLimit> ParseRateLimit(std::string_view text) {
 }
 
 StatusOr<Conditions> Changed(const Conditions& conditions, const Tree& settings) {
-  RETURN_IF_ERROR(
-      RefuseOthers(settings, "",
-                   {"fixedDelay", "delayDistribution", "proxyPassThrough", "latencyScale",
-                    "errorRate", "errorStatus", "timeoutRate", "resetRate", "rateLimit"}));
+  RETURN_IF_ERROR(RefuseOthers(
+      settings, "",
+      {"fixedDelay", "delayDistribution", "proxyPassThrough", "latencyScale", "errorRate",
+       "errorStatus", "timeoutRate", "resetRate", "breakRate", "rateLimit"}));
   Conditions changed{.json = conditions.json};
   Tree& json = changed.json;
   for (const std::string& key : settings.keys())
@@ -90,6 +90,7 @@ StatusOr<Conditions> Changed(const Conditions& conditions, const Tree& settings)
   RETURN_IF_ERROR(ReadNumber(json["errorRate"], "/errorRate", 1, changed.error_rate));
   RETURN_IF_ERROR(ReadNumber(json["timeoutRate"], "/timeoutRate", 1, changed.timeout_rate));
   RETURN_IF_ERROR(ReadNumber(json["resetRate"], "/resetRate", 1, changed.reset_rate));
+  RETURN_IF_ERROR(ReadNumber(json["breakRate"], "/breakRate", 1, changed.break_rate));
   if (IsGiven(json["errorStatus"])) {
     const std::int64_t status = ParseInteger(json["errorStatus"].text()).value_or(0);
     if (status < 400 || status > 599)
@@ -145,6 +146,10 @@ Duration Weather::Hold(const KnownFaults& faults, const Request& request) {
     delay += fault.delay;
   }
   return delay;
+}
+
+bool Weather::Breaks(const Conditions& conditions) {
+  return conditions.break_rate > 0 && Share(random_) < conditions.break_rate;
 }
 
 Duration Weather::Slow(const Conditions& conditions, const Latency* latency) {

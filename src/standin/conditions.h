@@ -44,6 +44,7 @@ struct Conditions {
   double error_rate = 0;
   double timeout_rate = 0;
   double reset_rate = 0;
+  double break_rate = 0;  // The share of the streams that break off midway.
   int error_status = 503;
   std::optional<RateLimit> rate_limit;
   Tree json = Tree::Object();  // The settings that they were read from.
@@ -63,6 +64,7 @@ class Weather {
   Duration Hold(const KnownFaults& faults, const Request& request);
   // `latency` may be null.
   Duration Slow(const Conditions& conditions, const Latency* latency);
+  bool Breaks(const Conditions& conditions);
   Duration Draw(const Delay& delay) { return delay.Draw(random_); }
 
  private:

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "standin/explanations.h"
+#include "standin/protocols/conversation.h"
 #include "standin/stubs/stub.h"
 #include "virtualize/model.h"
 
@@ -28,7 +29,9 @@ struct Verdict {
   const Latency* latency = nullptr;
   std::string_view operation;  // Points into the model.
   Explanations::Handle explanation;
-  Fault fault = Fault::kNone;  // An injected one, which takes the place of the response.
+  Fault fault = Fault::kNone;          // An injected one, which takes the place of the response.
+  bool is_stream = false;              // Its body goes out event by event.
+  std::vector<const Script*> scripts;  // Of the conversation that the response opens.
 };
 
 // The latest requests of all sessions. Thread-safe.

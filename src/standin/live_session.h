@@ -9,6 +9,7 @@
 
 #include "standin/journal.h"
 #include "standin/options.h"
+#include "standin/protocols/webhooks.h"
 
 namespace tracelore {
 
@@ -26,9 +27,14 @@ struct State {
   Scenarios scenarios;
   // Whether the model took a write that no stub knew, so that recorded stubs are out of date.
   bool has_left_stubs = false;
-  std::uint64_t renderings = 0;  // Of templates, whose random values follow from it.
+  std::uint64_t renderings = 0;   // Of templates, whose random values follow from it.
+  std::size_t conversations = 0;  // So far. Like ones take turns.
+  Subscriptions subscriptions;
 
-  State Clone() const { return {model->Clone(), recording, scenarios, has_left_stubs, renderings}; }
+  State Clone() const {
+    return {model->Clone(), recording,     scenarios,    has_left_stubs,
+            renderings,     conversations, subscriptions};
+  }
 };
 
 // The answers that hold until the state, the stubs or the second changes.

@@ -8,6 +8,7 @@
 #include "standin/conditions.h"
 #include "standin/stubs/stub.h"
 #include "traffic/control.h"
+#include "virtualize/protocols.h"
 
 namespace tracelore {
 
@@ -31,6 +32,8 @@ struct StandInOptions {
   AdminAccess access;
   std::function<Tree()> model_card = [] { return Tree::Object(); };
   std::shared_ptr<const KnownFaults> faults;  // May be null.
+  std::shared_ptr<const Protocols> protocols = std::make_shared<Protocols>();
+  std::string webhook_secret;
 
   // What holds at the start, and after a reset.
   std::string recording;

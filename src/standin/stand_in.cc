@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include "base/compression.h"
+#include "base/grpc_frames.h"
 #include "base/json.h"
 #include "base/mix.h"
 #include "base/url.h"
 #include "standin/admin/admin.h"
 #include "standin/manners.h"
-#include "traffic/redaction/redaction.h"
-#include "virtualize/operations/path_templates.h"
+#include "standin/protocols/calls.h"
+#include "standin/protocols/sockets.h"
+#include "traffic/message/events.h"
+#include "traffic/rpc/reflection.h"
 #include "virtualize/translation.h"
 #include "virtualize/unknown_request.h"
 
@@ -21,6 +24,8 @@ constexpr std::size_t kMaxSessionNameBytes = 512;
 // Clients refuse very long headers.
 constexpr std::size_t kMaxNamedDoubts = 10;
 constexpr std::size_t kMaxFieldBytes = 120;
+// A client must have its answer before it can make sense of the webhook.
+constexpr std::chrono::milliseconds kLeastWebhookDelay(20);
 
 bool PassesOn(const StandInOptions& options, const Call& call) {
   return call.is_proxied ? options.passes_on_proxied : options.passes_on_direct;
@@ -35,13 +40,6 @@ Response NotPassedOn(const Request& request, const Answer& answer) {
        {"request", request.method + " " + request.target},
        {"remedy", "record the whole test against the real service, and learn again"}});
   return {501, {{"Content-Type", "application/json"}}, ToJson(body) + "\n"};
-}
-
-// The operation, or else the method and the path with a variable for each likely key.
-std::string Heading(const Request& request, const Verdict& verdict) {
-  if (!verdict.operation.empty()) return std::string(verdict.operation);
-  const Request plain = WithoutSecrets({.target = std::string(request.path())});
-  return request.method + " " + LikelyTemplate(plain.target);
 }
 
 // A field's name may hold anything, and a header may not.
@@ -80,6 +78,7 @@ std::optional<Response> Decode(Request& request, std::size_t max_bytes) {
 
 StandIn::StandIn(std::shared_ptr<const Model> model, StandInOptions options)
     : options_(std::move(options)),
+      repertoire_(*options_.protocols, *model, options_.webhook_secret),
       sessions_(std::move(model), options_),
       journal_(options_.max_journal_entries, options_.max_journal_bytes) {}
 
@@ -95,28 +94,79 @@ Delivery StandIn::Handle(Request& request, const Envelope& envelope) {
   }
   const Request& plain = decoded ? *decoded : request;
   if (IsAdminRequest(plain, envelope)) return Administer(plain, envelope, choice);
-  std::shared_ptr<const Verdict> verdict;
-  Delivery delivery = Serve(plain, envelope, choice, &verdict);
+  auto [delivery, verdict, pace, now] = ServeOnWire(plain, envelope, choice);
   if (!delivery.response && verdict->stub)
     delivery.upstream = verdict->stub->response.Divert(request);
   if (!delivery.response) request.target.insert(0, choice.prefix);
-  return delivery;
+  return std::move(delivery);
+}
+
+bool StandIn::IsDuplex(const Request& request) const {
+  return !IsSafeMethod(request.method) &&
+         (rpc::IsReflection(request.path()) || !ScriptsFor(repertoire_.scripts, request).empty());
+}
+
+StandIn::Served StandIn::ServeOnWire(const Request& request, const Envelope& envelope,
+                                     const SessionChoice& choice) {
+  const rpc::Codec& codec = options_.protocols->codec;
+  const rpc::Dialect dialect = DialectFor(codec, request);
+  if (dialect.kind == rpc::Dialect::Kind::kNone) {
+    Served served = Serve(request, envelope, choice);
+    Voice(request, nullptr, served);
+    return served;
+  }
+  if (rpc::IsReflection(request.path()) && dialect.is_framed() && !options_.passes_on_direct)
+    return {OfferReflection(codec.schema, dialect, request, options_.max_body_bytes)};
+  const rpc::Translator translator(codec, request, dialect);
+  const StatusOr<Request> plain =
+      translator.Plain(request, options_.max_body_bytes, IsDuplex(request));
+  if (!plain.ok()) return {RefuseCall(dialect, plain.status())};
+  Served served = Serve(*plain, envelope, choice);
+  Voice(request, dialect.is_call() ? &translator : nullptr, served);
+  return served;
+}
+
+void StandIn::Voice(const Request& request, const rpc::Translator* translator,
+                    Served& served) const {
+  auto& [delivery, verdict, pace, now] = served;
+  if (!delivery.response) return;
+  const Response& response = *delivery.response;
+  const bool converses = verdict && !verdict->scripts.empty();
+  const bool is_stream = verdict && verdict->is_stream && request.method != "HEAD";
+  if (!delivery.sequel && (converses || is_stream || translator != nullptr))
+    delivery.sequel = std::make_shared<Sequel>();
+  if (converses && translator != nullptr) {
+    HoldInCall({verdict->scripts, request, now}, *translator, request, pace,
+               options_.max_body_bytes, delivery);
+  } else if (converses) {
+    HoldOnSocket({verdict->scripts, request, now}, request, pace, options_.max_body_bytes,
+                 delivery);
+  } else if (translator != nullptr) {
+    AnswerCall(*translator, request, pace, verdict && verdict->stub, delivery);
+  } else if (is_stream) {
+    const std::vector<std::string_view> events = SplitEvents(response.headers, response.body);
+    delivery.sequel->speech = pace.Say({events.begin(), events.end()});
+  } else if (!options_.protocols->codec.forms.empty() && !rpc::WireType(response.headers).empty()) {
+    EncodeBody(options_.protocols->codec, request, delivery);
+  }
 }
 
 Delivery StandIn::Administer(const Request& request, const Envelope& envelope,
                              const SessionChoice& choice) {
   const auto send = [&](const Request& own, std::shared_ptr<const Verdict>& verdict) {
-    return Serve(own, envelope, choice, &verdict);
+    Served served = Serve(own, envelope, choice);
+    verdict = served.verdict;
+    return served.delivery;
   };
   return Deliver(tracelore::Administer({options_, sessions_, journal_, request, choice.name,
                                         BaseUrl(request, envelope, choice), send}));
 }
 
-Delivery StandIn::Serve(const Request& request, const Envelope& envelope,
-                        const SessionChoice& choice, std::shared_ptr<const Verdict>* told) {
+StandIn::Served StandIn::Serve(const Request& request, const Envelope& envelope,
+                               const SessionChoice& choice) {
   const Time real_time = options_.clock();
   const auto [session, shared] = sessions_.Open(choice.name, real_time);
-  if (!session) return Deliver(TooManySessions(options_));
+  if (!session) return {Deliver(TooManySessions(options_))};
   thread_local std::string packed;
   Pack(request, envelope, choice.prefix, packed);
 
@@ -125,7 +175,7 @@ Delivery StandIn::Serve(const Request& request, const Envelope& envelope,
       wanted && *wanted != session->state.recording) {
     const std::string name(*wanted);
     if (const Status known = sessions_.CheckRecording(name); !known.ok())
-      return Deliver(Refusal(400, std::string(known.message())));
+      return {Deliver(Refusal(400, std::string(known.message())))};
     session->state = sessions_.Fresh(name);
     session->cache.Clear();
   }
@@ -135,13 +185,15 @@ Delivery StandIn::Serve(const Request& request, const Envelope& envelope,
   if (options_.faults && !delivery.response)
     delivery = session->weather.Inject(*options_.faults, request, conditions.error_status)
                    .value_or(Delivery());
+  Pace pace{conditions.latency_scale, session->weather.Breaks(conditions)};
+  std::vector<Callback> callbacks;
   std::shared_ptr<const Verdict> verdict =
       delivery.response ? nullptr : session->cache.Find(packed, now, shared);
   if (!verdict) {
     const std::string base = BaseUrl(request, envelope, choice);
     Call call{request, now, !journal_.is_off(), base, !envelope.proxied_origin.empty()};
     // The real service knows better than a like operation.
-    call.may_borrow = !PassesOn(options_, call);
+    call.may_borrow = !PassesOn(options_, call) && !rpc::IsPlainCall(request.headers);
     call.shows_evidence = options_.shows_evidence;
     if (delivery.response) {
       Verdict failure{
@@ -151,11 +203,23 @@ Delivery StandIn::Serve(const Request& request, const Envelope& envelope,
     } else {
       bool is_repeatable = false;
       verdict = Decide(*session, *shared, call, is_repeatable);
+      callbacks = FollowUp(*session, call, *verdict, pace);
+      is_repeatable &= callbacks.empty();
       is_repeatable ? session->cache.Add(packed, verdict) : session->cache.Clear();
     }
   }
   delivery.response = {verdict, &verdict->response};
-  delivery.delay = session->weather.Slow(conditions, verdict->latency);
+  if (const auto& streams = repertoire_.streams;
+      pace.scale > 0 && verdict->response.status < 300 &&
+      (verdict->is_stream || rpc::IsPlainCall(request.headers))) {
+    if (const auto found = streams.find(Heading(request, verdict->operation));
+        found != streams.end())
+      pace.streams = &found->second;
+  }
+  if (!callbacks.empty())
+    delivery.sequel = std::make_shared<Sequel>(Sequel{.callbacks = std::move(callbacks)});
+  delivery.delay =
+      session->weather.Slow(conditions, pace.streams == nullptr ? verdict->latency : nullptr);
   if (options_.faults) delivery.delay += session->weather.Hold(*options_.faults, request);
   if (verdict->stub) {
     delivery.delay += session->weather.Draw(verdict->stub->delay);
@@ -163,9 +227,26 @@ Delivery StandIn::Serve(const Request& request, const Envelope& envelope,
   }
   if (verdict->is_passed_on) delivery = {};
   Note(request, *verdict);
-  if (told != nullptr) *told = verdict;
-  journal_.Add(choice.name, packed, now, std::move(verdict));
-  return delivery;
+  journal_.Add(choice.name, packed, now, verdict);
+  return {std::move(delivery), std::move(verdict), pace, now};
+}
+
+std::vector<Callback> StandIn::FollowUp(LiveSession& session, const Call& call,
+                                        const Verdict& verdict, const Pace& pace) const {
+  std::vector<Callback> callbacks;
+  if (verdict.stub && !verdict.stub->webhooks.empty()) {
+    std::mt19937_64 random(Mix(options_.seed) + ++session.state.renderings);
+    for (const StubWebhook& webhook : verdict.stub->webhooks) {
+      if (auto callback = webhook.After({call.request, call.base}, call.now, random); callback.ok())
+        callbacks.push_back(*std::move(callback));
+    }
+  }
+  if (verdict.stub || repertoire_.webhooks.empty()) return callbacks;
+  callbacks = repertoire_.webhooks.After(Heading(call.request, verdict.operation), call,
+                                         verdict.response, session.state.subscriptions);
+  for (Callback& callback : callbacks)
+    callback.delay = std::max<Duration>(pace.Scaled(callback.delay), kLeastWebhookDelay);
+  return callbacks;
 }
 
 std::shared_ptr<const Verdict> StandIn::Decide(LiveSession& session, const Scope& shared,
@@ -178,6 +259,15 @@ std::shared_ptr<const Verdict> StandIn::Decide(LiveSession& session, const Scope
   if (stub && stub->new_state) state.scenarios[stub->scenario] = *stub->new_state;
   if (stub && !(stub->learned_origin && state.has_left_stubs)) {
     is_repeatable = AnswerByStub(*stub, call, options_.seed, state, verdict);
+  } else if (auto scripts = ScriptsFor(repertoire_.scripts, call.request);
+             !scripts.empty() &&
+             (scripts[0]->exchange->is_socket() || rpc::IsPlainCall(call.request.headers))) {
+    std::ranges::rotate(scripts, scripts.begin() + static_cast<std::ptrdiff_t>(
+                                                       state.conversations++ % scripts.size()));
+    const Response& head = scripts[0]->exchange->response;
+    verdict = {
+        .response = {head.status, head.headers}, .basis = Basis::kRecorded, .scripts = scripts};
+    TakeTrailers(verdict.response.headers);
   } else {
     std::unique_ptr<ModelSession> before = options_.is_strict ? state.model->Clone() : nullptr;
     Answer answer = Consult(*state.model, call, options_.allows_other_origins);
@@ -201,6 +291,8 @@ std::shared_ptr<const Verdict> StandIn::Decide(LiveSession& session, const Scope
   }
   is_repeatable &= !stub || !stub->new_state;
   Address(verdict.response, call, options_.allows_other_origins);
+  const Headers& headers = verdict.response.headers;
+  verdict.is_stream = IsEventStream(headers) && !FindHeader(headers, "content-encoding");
   SetHeader(verdict.response.headers, kBasisHeader, std::string(ToString(verdict.basis)));
   return std::make_shared<const Verdict>(std::move(verdict));
 }
@@ -210,7 +302,7 @@ void StandIn::Note(const Request& request, const Verdict& verdict) {
   if (verdict.basis < Basis::kGuessed) return;
   const std::string line =
       fmt::format("{} {}", verdict.is_passed_on ? "passed on" : ToString(verdict.basis),
-                  Abbreviated(Heading(request, verdict), 200));
+                  Abbreviated(Heading(request, verdict.operation), 200));
   const std::lock_guard lock(doubts_mutex_);
   ++(doubts_.listed.size() < kMaxListedDoubts || doubts_.listed.contains(line)
          ? doubts_.listed[line]

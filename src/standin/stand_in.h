@@ -9,6 +9,8 @@
 
 #include "standin/journal.h"
 #include "standin/options.h"
+#include "standin/protocols/pace.h"
+#include "standin/protocols/repertoire.h"
 #include "standin/sessions.h"
 
 namespace tracelore {
@@ -29,12 +31,27 @@ class StandIn {
   // Without a response, the request is for the real service, and is left as it came.
   Delivery Handle(Request& request, const Envelope& envelope = {});
 
+  // Whether the request must be handled before its body has come.
+  bool IsDuplex(const Request& request) const;
+
   Doubts doubts() const;
   Status CheckRecording() const { return sessions_.CheckRecording(options_.recording); }
 
  private:
-  Delivery Serve(const Request& request, const Envelope& envelope, const SessionChoice& choice,
-                 std::shared_ptr<const Verdict>* told = nullptr);
+  // An answer in its plain form, with what its protocol needs to know.
+  struct Served {
+    Delivery delivery;
+    std::shared_ptr<const Verdict> verdict;  // Null if the request was refused.
+    Pace pace;
+    Time now;
+  };
+
+  Served Serve(const Request& request, const Envelope& envelope, const SessionChoice& choice);
+  Served ServeOnWire(const Request& request, const Envelope& envelope, const SessionChoice& choice);
+  // Gives it the parts, the conversation or the body that the client's protocol has.
+  void Voice(const Request& request, const rpc::Translator* translator, Served& served) const;
+  std::vector<Callback> FollowUp(LiveSession& session, const Call& call, const Verdict& verdict,
+                                 const Pace& pace) const;
   Delivery Administer(const Request& request, const Envelope& envelope,
                       const SessionChoice& choice);
   std::shared_ptr<const Verdict> Decide(LiveSession& session, const Scope& shared, const Call& call,
@@ -42,6 +59,7 @@ class StandIn {
   void Note(const Request& request, const Verdict& verdict);
 
   StandInOptions options_;
+  Repertoire repertoire_;
   Sessions sessions_;
   Journal journal_;
   Explanations explanations_;

@@ -37,10 +37,12 @@ Intent IntentOf(const Operation& operation) {
   if (operation.method() == "DELETE") return Intent::kRemove;
   if (operation.is_on_collection()) return Intent::kUnclear;
   if (IntentOfWord(Join(OwnWords(operation), "")) == Intent::kSignOut) return Intent::kSignOut;
-  for (const std::string& word : OwnWords(operation)) {
+  const std::vector<std::string> words = OwnWords(operation);
+  for (const std::string& word : words) {
     if (IntentOfWord(word) != Intent::kUnclear) return IntentOfWord(word);
   }
-  return Intent::kUnclear;
+  return words.size() > 1 && IsOneOf(words[0], lexicon::kLeadingReadVerbs) ? Intent::kRead
+                                                                           : Intent::kUnclear;
 }
 
 std::vector<std::string> Nouns(const Operation& operation) {

@@ -25,6 +25,17 @@ struct Pseudonyms {
   bool operator==(const Pseudonyms&) const = default;
 };
 
+// When one part of a stream or a conversation was whole, from the start of its exchange.
+struct Beat {
+  // kEnd is where the client said that it had no more.
+  enum class Kind : std::uint8_t { kSent, kReceived, kEnd };
+
+  Kind kind = Kind::kReceived;
+  Duration at{};
+
+  bool operator==(const Beat&) const = default;
+};
+
 // Bodies are decoded, and headers that describe only the transfer are gone.
 struct Exchange {
   // "https://host:port", with the path below which the service lies, if any. Empty if unknown.
@@ -34,6 +45,11 @@ struct Exchange {
   Time time;
   Duration duration{};                   // Until the answer was whole; 0 if unknown.
   std::optional<Pseudonyms> pseudonyms;  // Set once its secrets are replaced.
+  std::vector<Beat> beats;               // Empty if unknown.
+  bool is_callback = false;              // The service called the client.
+
+  // The bodies of a WebSocket are lists of messages: a text, or {"base64": BYTES}.
+  bool is_socket() const { return response.status == 101; }
 
   bool operator==(const Exchange&) const = default;
 };
@@ -73,10 +89,11 @@ struct Recording {
   std::vector<Session> sessions;
   std::vector<Mapping> mappings;
   std::vector<ApiDocument> documents;
-  std::set<std::string> side_files;  // The full paths of those that other files refer to.
-  std::vector<std::string> mangled;  // The places of entries whose JSON does not parse.
-  Skipped skipped;                   // Entries that are not usable exchanges.
-  Skipped ignored;                   // Text around the entries.
+  std::set<std::string> descriptors;  // Sets of protobuf's descriptors.
+  std::set<std::string> side_files;   // The full paths of those that other files refer to.
+  std::vector<std::string> mangled;   // The places of entries whose JSON does not parse.
+  Skipped skipped;                    // Entries that are not usable exchanges.
+  Skipped ignored;                    // Text around the entries.
   std::map<std::string, std::size_t> redacted;  // How many secrets were replaced, by place.
 
   std::size_t ExchangeCount() const {

@@ -15,6 +15,8 @@ using Words = std::initializer_list<std::string_view>;
 inline const Words kReadVerbs = {"get",    "list",     "find",  "search", "query",  "read", "fetch",
                                  "show",   "describe", "tell",  "lookup", "count",  "info", "view",
                                  "exists", "all",      "range", "scan",   "select", "has",  "is"};
+// They read only at the start of a name that has no other verb, as in StreamOrders.
+inline const Words kLeadingReadVerbs = {"stream", "watch", "retrieve"};
 inline const Words kCreateVerbs = {"create", "new",    "add",    "insert", "register",
                                    "login",  "signin", "signup", "grant",  "make"};
 // They make a record or replace it.

@@ -52,7 +52,18 @@ Status ReadService(Tree& tree, ModelFile& service) {
   return OkStatus();
 }
 
-// They are the last lines of the bulk.
+// They are the last line of the bulk.
+Status TakeProtocols(const Tree& mark, ModelFile& model) {
+  if (!mark.is_true()) return OkStatus();
+  std::optional<Tree> protocols = model.bulk.empty() ? std::nullopt : ParseJson(model.bulk.back());
+  if (!protocols || !(*protocols)["protobuf"].is_object())
+    return model.Flaw(mark, "what the model keeps of streams and calls is damaged");
+  model.protocols = *std::move(protocols);
+  model.bulk.pop_back();
+  return OkStatus();
+}
+
+// They are the last lines before that.
 Status TakeContracts(const Tree& count, ModelFile& model) {
   for (std::int64_t left = ParseInteger(count.text()).value_or(0); left > 0; --left) {
     std::optional<Tree> contract = model.bulk.empty() ? std::nullopt : ParseJson(model.bulk.back());
@@ -99,6 +110,7 @@ std::string FormatModelFile(const ModelFile& model) {
   }
   if (services.size() > 0) header.Add("services", std::move(services));
   if (!model.contracts.empty()) header.Add("contracts", Tree::Int(model.contracts.size()));
+  if (!model.protocols.absent()) header.Add("protocols", Tree::Bool(true));
   if (model.allows_other_origins) header.Add("cors", Tree::Bool(true));
   model.secrets.Write(header);
   header.Add("measured", model.measured);
@@ -112,6 +124,8 @@ std::string FormatModelFile(const ModelFile& model) {
   std::ranges::for_each(model.others, add_bulk);
   for (const Tree& contract : model.contracts)
     text.append("\n").append(kItemMark).append(ToJson(contract));
+  if (!model.protocols.absent())
+    text.append("\n").append(kItemMark).append(ToJson(model.protocols));
   return text.append(kEndMark).append("\n");
 }
 
@@ -142,7 +156,7 @@ StatusOr<ModelFile> ParseModelFile(std::string_view text, const std::string& nam
   model.secrets = KnownSecrets::Read(header);
   const ModelFile common = model;
   model.measured = header["measured"];
-  if (header["contracts"].absent() || !header["program"].absent())
+  if ((header["contracts"].absent() && header["protocols"].absent()) || !header["program"].absent())
     RETURN_IF_ERROR(ReadService(header, model));
   for (Tree service : header["services"].items())
     RETURN_IF_ERROR(ReadService(service, model.others.emplace_back(common)));
@@ -152,6 +166,7 @@ StatusOr<ModelFile> ParseModelFile(std::string_view text, const std::string& nam
   for (std::size_t i = 1; i + 1 < lines.size(); ++i) {
     model.bulk.push_back(lines[i].substr(std::min(kItemMark.size(), lines[i].size())));
   }
+  RETURN_IF_ERROR(TakeProtocols(header["protocols"], model));
   RETURN_IF_ERROR(TakeContracts(header["contracts"], model));
   RETURN_IF_ERROR(ShareOutBulk(header["services"], model));
   return model;

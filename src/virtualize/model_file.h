@@ -25,6 +25,7 @@ struct ModelFile {
   std::vector<std::string> bulk;  // Lines of JSON, which only the engine parses.
   Tree measured;                  // What `learn` found out about it. No answer depends on this.
   std::vector<Tree> contracts;    // From OpenAPI documents. With them, there may be no program.
+  Tree protocols;                 // As in protocols.h. With them too, there may be no program.
   std::vector<ModelFile> others;  // The services at other hosts.
 
   // For errors.

@@ -83,7 +83,7 @@ void Poll(const std::shared_ptr<Subscriber>& subscriber) {
     });
   }
   subscriber->polls = 0;
-  std::exchange(subscriber->deliver, nullptr)({text.empty() ? ":\n\n" : text, Piece::Rest::kMore});
+  std::exchange(subscriber->deliver, nullptr)({text.empty() ? ":\n\n" : text, Rest::kMore});
 }
 
 Reply EventStream(const Incoming& incoming, const Board& board) {

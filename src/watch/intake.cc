@@ -41,12 +41,12 @@ Response Json(int status, const Tree& body) {
 
 // OutOfRange stands for a body that is too large, since that must not be sent again.
 StatusOr<std::string> PlainBody(const Request& request) {
-  if (IsGrpc(request) && request.path() != kGrpcPath)
+  if (IsGrpc(request.headers) && request.path() != kGrpcPath)
     return absl::UnimplementedError("only traces are taken here");
-  if (!IsGrpc(request) && request.path() == kGrpcPath)
+  if (!IsGrpc(request.headers) && request.path() == kGrpcPath)
     return absl::UnimplementedError("the content type must be application/grpc");
   StatusOr<std::string> plain =
-      IsGrpc(request)
+      IsGrpc(request.headers)
           ? ReadGrpcMessage(request, kMaxIntakeBytes)
           : Decompress(Lower(FindHeader(request.headers, "content-encoding").value_or("")),
                        request.body, kMaxIntakeBytes);
@@ -87,7 +87,7 @@ StatusOr<TraceData> Decode(const Request& request) {
   TraceData data{.files = {{kBody}}};
   const bool is_zipkin = request.path() == kZipkinPath;
   const std::string type = MediaType(request.headers);
-  if (!is_zipkin && (IsGrpc(request) || IsProtobuf(request))) {
+  if (!is_zipkin && (IsGrpc(request.headers) || IsProtobuf(request))) {
     RETURN_IF_ERROR(ReadOtlpRequest(body, kBody, data));
   } else if (type == "application/json" || type.empty()) {
     RETURN_IF_ERROR(ReadStrictly(is_zipkin ? kZipkinJson : kOtlpJson, body, data));
@@ -121,7 +121,7 @@ Reply Acknowledgement(const Request& request, std::size_t accepted, std::size_t 
     return {Deliver(Json(200, Tree::Object({{"accepted", Tree::Int(accepted)},
                                             {"rejected", Tree::Int(rejected)}})))};
   const std::string cause = "these spans lack a valid trace id or span id";
-  if (!IsGrpc(request) && !IsProtobuf(request)) {
+  if (!IsGrpc(request.headers) && !IsProtobuf(request)) {
     const Tree partial =
         Tree::Object({{"rejectedSpans", std::to_string(rejected)}, {"errorMessage", cause}});
     return {
@@ -131,7 +131,7 @@ Reply Acknowledgement(const Request& request, std::size_t accepted, std::size_t 
   partial(kFirstNumber, rejected, kSecondBytes, cause);
   Packer message;
   if (rejected > 0) message(kFirstBytes, partial.bytes);
-  if (IsGrpc(request)) return GrpcSuccess(message.bytes);
+  if (IsGrpc(request.headers)) return GrpcSuccess(message.bytes);
   return {Deliver({200, {{"Content-Type", kProtobuf}}, message.bytes})};
 }
 
@@ -148,7 +148,8 @@ int HttpStatus(Cause code) {
 }  // namespace
 
 bool IsIntake(const Request& request) {
-  return IsOneOf(request.path(), {kOtlpPath, kZipkinPath, kRowsPath, kGrpcPath}) || IsGrpc(request);
+  return IsOneOf(request.path(), {kOtlpPath, kZipkinPath, kRowsPath, kGrpcPath}) ||
+         IsGrpc(request.headers);
 }
 
 Reply IntakeRefusal(const Request& request, const Status& status) {
@@ -157,7 +158,7 @@ Reply IntakeRefusal(const Request& request, const Status& status) {
   const Cause code = absl::IsResourceExhausted(status) ? Cause::kUnavailable
                      : absl::IsOutOfRange(status)      ? Cause::kResourceExhausted
                                                        : status.code();
-  if (IsGrpc(request)) return {Deliver(GrpcFailure(code, message))};
+  if (IsGrpc(request.headers)) return {Deliver(GrpcFailure(code, message))};
   Response response =
       Json(HttpStatus(status.code()),
            Tree::Object({{"code", Tree::Int(static_cast<int>(code))}, {"message", message}}));

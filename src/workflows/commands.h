@@ -109,6 +109,7 @@ struct ServeCommand {
   EngineOptions options;
   std::string overrides;  // If empty, the file beside the model, where that exists.
   Sources stubs;
+  std::vector<std::string> webhook_hosts;
   bool templates_all = false;  // Also the stubs that do not ask for it.
   FaultRules faults;
   StandInOptions stand_in;

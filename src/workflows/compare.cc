@@ -188,17 +188,15 @@ class RemoteTarget {
     for (const auto& [name, value] : headers_) SetHeader(request.headers, name, value);
     EraseHeader(request.headers, "accept-encoding");
     SetHeader(request.headers, kSessionHeader, session_);
-    request.target.insert(0, url_.target);
-    StatusOr<Response> response = client_.Send(OriginOf(url_), request);
+    StatusOr<Response> response = SendOnWire(std::move(request));
     if (!response.ok())
       return absl::UnavailableError(
           fmt::format("at {}: {}", Printable(line), std::string(response.status().message())));
-    if (response->status == 429)
+    if (response->status == 429 && !rpc::IsPlainCall(response->headers))
       return BadInput(OriginOf(url_), "the target is throttling (429)",
                       "compare fewer sessions, or lift its limit");
     gateway_errors_ = response->status >= 502 && response->status <= 504 ? gateway_errors_ + 1 : 0;
     if (gateway_errors_ >= kGatewayErrors) return Down();
-    RETURN_IF_ERROR(DecodeContent(response->headers, response->body, limits::kMaxDocumentBytes));
     // A cookie or key that never changes is the same as the recorded one.
     RewriteSecrets(
         *response,
@@ -228,6 +226,28 @@ class RemoteTarget {
   }
 
  private:
+  // A call goes out as protobuf, and comes back in its plain form.
+  StatusOr<Response> SendOnWire(Request request) {
+    const rpc::Codec& codec = command_.sources.protocols().codec;
+    const auto dialect =
+        rpc::Dialect::Of({{"content-type", std::string(rpc::WireType(request.headers))}});
+    if (dialect.kind != rpc::Dialect::Kind::kNone) {
+      ASSIGN_OR_RETURN(request, rpc::Translator(codec, request, dialect).Wire(request));
+    }
+    Request mounted = request;
+    mounted.target.insert(0, url_.target);
+    ASSIGN_OR_RETURN(Response response, client_.Send(OriginOf(url_), mounted));
+    RETURN_IF_ERROR(DecodeContent(response.headers, response.body, limits::kMaxDocumentBytes));
+    const rpc::Dialect answered = dialect.is_call() ? dialect : rpc::Dialect::Of(response.headers);
+    if (!dialect.is_call() &&
+        (answered.kind != rpc::Dialect::Kind::kBare || response.status >= 300))
+      return response;
+    // An answer that cannot be read differs from the recorded one.
+    return rpc::Translator(codec, request, answered)
+        .Plain(response, limits::kMaxDocumentBytes)
+        .value_or(response);
+  }
+
   const CompareCommand& command_;
   Url url_;
   HttpClient client_;

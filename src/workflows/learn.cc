@@ -36,7 +36,8 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
   command.options.Announce("reading the recordings");
   ASSIGN_OR_RETURN(const Recording recording, command.sources.ReadTraffic());
   command.options.contracts = command.sources.contracts();
-  if (command.options.contracts->empty()) RETURN_IF_ERROR(command.sources.CheckUsable(recording));
+  if (!command.sources.HasMoreThanSessions())
+    RETURN_IF_ERROR(command.sources.CheckUsable(recording));
   command.check &= !recording.sessions.empty();
   std::optional<RoutedTraffic> traffic;
   const auto launch =
@@ -48,6 +49,7 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
     return command.check ? CheckFidelity(*traffic, command.options) : std::nullopt;
   });
   ASSIGN_OR_RETURN(ModelFile model, LearnModel(recording.sessions, command.options));
+  model.protocols = command.sources.protocols().ToTree();
   command.options.Announce("writing the model");
   std::string text = FormatModelFile(model);
   RETURN_IF_ERROR(WriteWholeFile(command.model_path, text));

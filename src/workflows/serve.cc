@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "engines/engines.h"
+#include "net/callback_sender.h"
+#include "net/playback.h"
 #include "standin/stand_in.h"
 #include "workflows/commands.h"
 #include "workflows/model_card.h"
@@ -43,9 +45,11 @@ StatusOr<ModelFile> ReadOrLearn(ServeCommand& command) {
   ASSIGN_OR_RETURN(Recording recording, sources.ReadTraffic());
   RETURN_IF_ERROR(AddStubs(recording.mappings, sources, command));
   command.options.contracts = sources.contracts();
-  if (recording.mappings.empty() && sources.contracts()->empty())
+  if (recording.mappings.empty() && !sources.HasMoreThanSessions())
     RETURN_IF_ERROR(sources.CheckUsable(recording));
-  return LearnModel(std::move(recording.sessions), command.options);
+  ASSIGN_OR_RETURN(model, LearnModel(std::move(recording.sessions), command.options));
+  model->protocols = sources.protocols().ToTree();
+  return *std::move(model);
 }
 
 StatusOr<std::unique_ptr<StandIn>> MakeStandIn(ServeCommand& command) {
@@ -70,6 +74,11 @@ StatusOr<std::unique_ptr<StandIn>> MakeStandIn(ServeCommand& command) {
   options.allows_other_origins |= file.allows_other_origins;
   options.max_body_bytes = command.hosting.server.limits.max_body_bytes;
   options.access = command.hosting.Access();
+  StatusOr<Protocols> protocols = Protocols::From(file.protocols);
+  if (!protocols.ok()) return file.Flaw({}, std::string(protocols.status().message()));
+  ASSIGN_OR_RETURN(const rpc::Schema given, rpc::ReadSchema(command.sources.schemas));
+  for (const std::string& set : given.Sets()) protocols->codec.schema.Add(set);
+  options.protocols = std::make_shared<const Protocols>(*std::move(protocols));
   ASSIGN_OR_RETURN(std::unique_ptr<Model> model, LoadModel(file));
   auto stand_in = std::make_unique<StandIn>(std::move(model), options);
   if (const Status known = stand_in->CheckRecording(); !known.ok())
@@ -81,6 +90,7 @@ StatusOr<std::unique_ptr<StandIn>> MakeStandIn(ServeCommand& command) {
 StatusOr<std::unique_ptr<Recorder>> MakeRecorder(ServeCommand& command) {
   RecorderOptions& options = command.recorder;
   options.archive.secrets = command.sources.secrets;
+  options.schemas = command.sources.schemas;
   options.added_headers = {{std::string(kBasisHeader), "upstream"}};
   options.warn = WithoutRepeats(command.remark);
   command.stand_in.passes_on_direct = !options.upstream.empty();
@@ -121,9 +131,17 @@ Status Run(ServeCommand& command, const Style& /*style*/, std::ostream& out) {
                                                 .added_headers = command.recorder.added_headers,
                                                 .warn = command.recorder.warn});
                      }).share();
+  CallbackSender webhooks(command.recorder.client, command.webhook_hosts,
+                          WithoutRepeats(command.remark));
+  command.hosting.server.is_duplex = [&](const Request& request) {
+    return stand_in->IsDuplex(request);
+  };
   const auto answer = [&](Incoming& incoming, const Responder& reply) {
     Delivery delivery = stand_in->Handle(incoming.request, incoming.envelope);
-    if (delivery.response) return reply({std::move(delivery)});
+    if (delivery.sequel)
+      webhooks.Send(*incoming.loop, std::move(delivery.sequel->callbacks), delivery.delay);
+    if (delivery.response)
+      return reply(Play(std::move(delivery), incoming, command.hosting.server.limits.idle_timeout));
     if (delivery.upstream.empty()) return recorder->Handle(incoming, reply);
     proxy.get().ok() ? (*proxy.get())->Handle(incoming, reply, delivery.upstream)
                      : reply({Deliver(Refusal(502, std::string(proxy.get().status().message())))});

@@ -15,6 +15,7 @@
 #include "traffic/formats/wiremock.h"
 #include "traffic/recording_reader.h"
 #include "traffic/redaction/redaction.h"
+#include "traffic/rpc/recorded_calls.h"
 #include "virtualize/settings.h"
 #include "workflows/commands.h"
 
@@ -299,19 +300,23 @@ StatusOr<Recording> Sources::ReadTraffic() {
   FinishRecording(recording);
   for (Session& session : recording.sessions) {
     std::erase_if(session.exchanges, [&](const Exchange& exchange) {
-      const bool is_other = !IsAtAnyOf(exchange.origin, only_hosts);
+      const bool is_other = !exchange.is_callback && !IsAtAnyOf(exchange.origin, only_hosts);
       if (is_other) recording.skipped.Add(kOtherHost, session.name);
       return is_other;
     });
   }
-  std::erase_if(recording.sessions,
-                [](const Session& session) { return session.exchanges.empty(); });
+  ASSIGN_OR_RETURN(rpc::Schema schema, rpc::ReadSchema(schemas));
+  rpc::Codec codec = rpc::Unify(std::move(schema), recording);
   RETURN_IF_ERROR(Redact(recording, secrets));
+  protocols_ = SetProtocolsAside(std::move(codec), recording);
   return recording;
 }
 
 StatusOr<Recording> Sources::ReadUsableTraffic() {
   ASSIGN_OR_RETURN(Recording recording, ReadTraffic());
+  if (const auto count = static_cast<double>(protocols_.conversations.size()); count > 0)
+    remark(fmt::format("left out {}, which only `learn` and `serve` use",
+                       Counted(count, "conversation")));
   RETURN_IF_ERROR(CheckUsable(recording));
   return recording;
 }

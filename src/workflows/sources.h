@@ -12,6 +12,7 @@
 #include "traffic/redaction/secret_sites.h"
 #include "virtualize/engine.h"
 #include "virtualize/model_file.h"
+#include "virtualize/protocols.h"
 #include "workflows/query_server.h"
 
 namespace tracelore {
@@ -32,6 +33,7 @@ class Sources {
   QueryServer server;              // In place of the paths.
   SecretRules secrets;
   std::vector<std::string> only_hosts;  // Of recordings; if there are none, all.
+  std::vector<std::string> schemas;     // Of protobuf, beside those in the recordings.
   // Hears of each file that is not used, and of what is wrong with the others.
   std::function<void(const std::string& line)> remark = [](const std::string& /*line*/) {};
 
@@ -54,6 +56,11 @@ class Sources {
   StatusOr<Recording> ReadUsableTraffic();
   // Those of the OpenAPI documents among the files, once the traffic is read.
   std::shared_ptr<const std::vector<Tree>> contracts() const { return contracts_; }
+  const Protocols& protocols() const { return protocols_; }
+  // Whether a stand-in could answer without any session.
+  bool HasMoreThanSessions() const {
+    return !contracts_->empty() || !protocols_.conversations.empty();
+  }
   Status CheckUsable(const Recording& recording) const;
   bool IsFromFolder(const std::string& place) const;
   // WireMock's mappings as they are.
@@ -71,6 +78,7 @@ class Sources {
 
   std::optional<Input> first_;
   std::shared_ptr<const std::vector<Tree>> contracts_;
+  Protocols protocols_;
   std::vector<std::string> passed_over_;
   std::map<std::string, std::string> names_;  // Of files, below the folder that held them.
 };

@@ -14,10 +14,12 @@ namespace {
 constexpr std::int64_t kDefaultPriority = 5;
 
 Status ReadResponse(const Tree& whole, const std::string& files, Stub& stub) {
-  RETURN_IF_ERROR(RefuseOthers(
-      whole, "",
-      {"id", "uuid", "name", "priority", "persistent", "request", "response", "scenarioName",
-       "requiredScenarioState", "newScenarioState", "metadata", "insertionIndex", "$schema"}));
+  RETURN_IF_ERROR(
+      RefuseOthers(whole, "",
+                   {"id", "uuid", "name", "priority", "persistent", "request", "response",
+                    "scenarioName", "requiredScenarioState", "newScenarioState", "metadata",
+                    "insertionIndex", "$schema", "serveEventListeners", "postServeActions"}));
+  ASSIGN_OR_RETURN(stub.webhooks, StubWebhook::ReadAll(whole));
   ASSIGN_OR_RETURN(stub.response, StubResponse::Read(whole, files));
   const Tree& json = whole["response"];
   // A body that would come in drops comes at once, when the last would.

@@ -11,6 +11,7 @@
 #include "standin/stubs/matcher.h"
 #include "standin/stubs/request_pattern.h"
 #include "standin/stubs/stub_response.h"
+#include "standin/stubs/stub_webhook.h"
 #include "traffic/recording.h"
 
 namespace tracelore {
@@ -26,6 +27,7 @@ struct Stub {
   std::int64_t priority = 0;  // The lowest wins.
   RequestPattern pattern;
   StubResponse response;
+  std::vector<StubWebhook> webhooks;
   Delay delay;
   Fault fault = Fault::kNone;
   std::string scenario;

@@ -141,6 +141,15 @@ std::optional<Record> World::Made(const Situation& situation, const Answered& an
       (holder != nullptr && holder->alive && holder->is_born && LooksMadeUp(first) &&
        holder->HasKey(first)))
     return std::nullopt;
+  const auto names_it = [&](const Datum& datum) {
+    const SharedRecord& named = situation.MentionOf(datum).record;
+    return datum.name == keys.front().name && datum.text() == first && named && named->is_born &&
+           named->alive;
+  };
+  if (route.is_procedure && route.intent != Intent::kCreate && route.intent != Intent::kStore &&
+      NameRoleOf(keys.front().name) == NameRole::kId &&
+      std::ranges::any_of(situation.asked->data, names_it))
+    return std::nullopt;
   if (changes_subject && situation.subject().HasKey(first)) return std::nullopt;
   const bool is_apart = route.is_procedure && (route.steps.empty() || !target.keys.empty());
   const std::string step = is_apart ? "/" + ReplaceAll(route.name, "/", " ") : "";

@@ -29,14 +29,21 @@ bool WasSentAsName(const Record& record, std::string_view key) {
 
 // Whether a small number under this name would be the key of the record, as cart_id of a cart.
 bool IsNamedFor(std::string_view name, const Record& record) {
-  if (NameRoleOf(name) != NameRole::kId && std::ranges::count(record.keys, name, &Field::name) > 0)
-    return true;
+  if (std::ranges::count(record.keys, name, &Field::name) > 0) return true;
   const std::vector<std::string> words = Words(name);
-  if (words.empty() || NameRoleOf(name) == NameRole::kId) return false;
+  if (words.empty()) return false;
   const bool is_reference = NameRoleOf(name) == NameRole::kReference && words.size() > 1;
   const std::string& noun = is_reference ? words[words.size() - 2] : words.back();
   const std::string collection = Lower(LastCollection(record.kind));
   return is_reference ? Contains(collection, noun) : collection == "/" + noun + "/*";
+}
+
+// Whether a bare id would be that of the record: GetTask and CreateTask are about the same thing,
+// and so are Get and Create of one service.
+bool IsAbout(const Route& route, const Record& record) {
+  if (!route.is_procedure || !record.is_born || record.events.empty()) return false;
+  const Route& maker = *record.events.front()->asked->route;
+  return maker.is_procedure && route.subject == maker.subject;
 }
 
 bool IsText(const Datum& datum) { return datum.value->is_string() || IsInstant(datum.text()); }
@@ -186,7 +193,10 @@ Mention World::Resolve(const Datum& datum, const Situation& situation) const {
     const SharedRecord& record = records_.Latest(number);
     const bool is_near = !mention.record || record->parent == situation.subject().number ||
                          mention.record->parent != situation.subject().number;
-    if (is_near && record->HasKey(text) && IsNamedFor(datum.name, *record)) mention.record = record;
+    const bool is_meant = NameRoleOf(datum.name) == NameRole::kId
+                              ? IsAbout(situation.route(), *record)
+                              : IsNamedFor(datum.name, *record);
+    if (is_near && record->HasKey(text) && is_meant) mention.record = record;
   }
   return mention;
 }

@@ -26,6 +26,7 @@ struct Route {
   Intent intent = Intent::kUnclear;
   bool reads = false;
   // Its name says what it does, and its parameters to which record.
+  std::string subject;  // The last noun of its name.
   bool is_procedure = false;
   bool signs_in = false;
   Hash hash = 0;

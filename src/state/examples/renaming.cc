@@ -25,6 +25,17 @@ bool IsBoundary(std::string_view text, std::size_t at) {
   return !absl::ascii_isalnum(text[at - 1]) || !absl::ascii_isalnum(text[at]) || follows_escape;
 }
 
+// Where the word stands between spaces or quotes, and so not in a path, a version or a time.
+std::size_t FindWord(std::string_view text, std::string_view word) {
+  for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    const std::string_view rest = text.substr(at + word.size());
+    if ((at == 0 || Contains(" '\"=#(", text.substr(at - 1, 1))) &&
+        (rest == "." || Contains(" '\")", rest.substr(0, 1))))
+      return at;
+  }
+  return std::string::npos;
+}
+
 // The words and path segments in which two texts differ.
 std::pair<std::string_view, std::string_view> Difference(std::string_view old,
                                                          std::string_view now) {
@@ -85,8 +96,14 @@ void Renaming::Equate(std::string_view name, const Tree& old, const Tree& now) {
   if (!old.is_scalar() || !now.is_scalar() || old.text().empty() || now.text().empty() ||
       now.kind() == Tree::Kind::kNull || !(old.is_string() || old.is_number()))
     return;
+  const bool is_id = name == "/" || NameRoleOf(name) == NameRole::kId;
+  if (is_failure_ && equated_.empty() && old.text().size() < kMinInnerBytes &&
+      old.text() != now.text() && (is_id || NameRoleOf(name) == NameRole::kReference)) {
+    quoted_keys_.emplace_back(old.text(), now.text());
+    is_identity_ = false;
+  }
   // Every kind has an id 1.
-  if ((name == "/" || NameRoleOf(name) == NameRole::kId) && !IsTelling(old.text())) return;
+  if (is_id && !IsTelling(old.text())) return;
   is_identity_ &= !by_name_.try_emplace(NamedValue(name, old.text()), now.text()).second ||
                   old.text() == now.text();
   if (old.is_string() || IsServiceMade(name, old.text())) EquateText(old.text(), now.text());
@@ -264,6 +281,10 @@ std::string Renaming::RenameInside(const std::string& text) const {
       if (IsBoundary(text, at) && IsBoundary(text, at + old.size()))
         edits.push_back({at, old.size(), std::string(now)});
     }
+  }
+  for (const auto& [old, now] : quoted_keys_) {
+    const std::size_t at = FindWord(text, old);
+    if (at != std::string::npos) edits.push_back({at, old.size(), std::string(now)});
   }
   if (!customs_.digests.empty() && text.size() <= kMaxInnerBytes) {
     for (const std::string_view part : PartsOf(text)) {

@@ -21,7 +21,9 @@ class Renaming {
       : customs_(customs),
         old_(example.situation),
         live_(live),
-        splits_words_(example.answered->format.ends_with("lines")) {}
+        is_failure_(example.answered->failed),
+        splits_words_(example.answered->format.ends_with("lines") ||
+                      example.answered->format == "events") {}
 
   // `name` is that of the member which has the value.
   void Equate(std::string_view name, const Tree& old, const Tree& now);
@@ -68,6 +70,7 @@ class Renaming {
   const Customs& customs_;
   const Situation& old_;
   const Situation& live_;
+  bool is_failure_;
   bool splits_words_;  // The answer may bring a text word by word.
   absl::flat_hash_map<std::string_view, std::string_view> texts_;
   absl::flat_hash_map<Hash, std::string_view> by_name_;
@@ -79,6 +82,8 @@ class Renaming {
   std::vector<ShortKey> short_keys_;
   std::vector<std::pair<std::string_view, std::string_view>>
       changes_;  // Those that also count inside texts.
+  // The short keys of the request itself, which the message of a failure may quote.
+  std::vector<std::pair<std::string_view, std::string_view>> quoted_keys_;
   bool is_identity_ = true;
   std::deque<std::string> owned_;
 

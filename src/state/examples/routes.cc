@@ -39,6 +39,8 @@ Route Describe(const Operation& operation, bool changes) {
                      : Intent::kUnclear;
   route.reads = OnlyReads(operation) && !changes;
   route.signs_in = SignsIn(operation);
+  const std::vector<std::string> nouns = Nouns(operation);
+  route.subject = nouns.empty() ? "" : nouns.back();
   route.hash = HashOf(route.name);
   return route;
 }

@@ -12,6 +12,8 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "traffic/formats/har_parts.h"
+#include "traffic/rpc/codec.h"
 
 namespace tracelore {
 namespace {
@@ -19,6 +21,8 @@ namespace {
 using Validators = absl::flat_hash_set<std::string>;
 
 bool IsThrottled(const Entry& entry) {
+  // A call's RESOURCE_EXHAUSTED is as often about a size or a quota.
+  if (rpc::IsPlainCall(entry.request.headers)) return false;
   const auto says_to_wait = [](const Field& header) {
     const std::string name = Lower(header.name);
     return name == "retry-after" ||
@@ -47,6 +51,7 @@ bool ConfirmsOlderCopy(const Entry& entry, const Validators& shown) {
 const char* FlawOf(const Entry& entry, const Url& url, const Validators& shown) {
   if (entry.method.empty() || !entry.url) return "an entry without a request";
   if (entry.status < 100 || entry.status > 999) return "a request that got no answer";
+  if (entry.status == 101 && entry.socket_messages.is_array()) return nullptr;
   if (!IsOneOf(url.scheme, {"", "http", "https"}) || entry.status < 200 ||
       entry.method == "CONNECT")
     return "a tunnel, a socket or a URL that is not HTTP";
@@ -86,6 +91,10 @@ void DropTransfer(Entry::Message& message, bool keeps_length) {
 }
 
 Exchange ToExchange(Entry entry, Url url) {
+  if (url.scheme.starts_with("ws")) url.scheme.replace(0, 2, "http");
+  for (Entry::Message* message : {&entry.request, &entry.response}) {
+    if (!message->body) message->body = "";
+  }
   DropTransfer(entry.request, false);
   DropTransfer(entry.response, entry.method == "HEAD");
   // A browser records the body from its cache.
@@ -93,14 +102,18 @@ Exchange ToExchange(Entry entry, Url url) {
   if (!url.target.starts_with(entry.mount)) entry.mount.clear();
   url.target.erase(0, entry.mount.size());
   if (!url.target.starts_with('/')) url.target.insert(0, "/");
-  return {.origin = url.scheme.empty() ? "" : OriginOf(url) + entry.mount,
-          .request = {std::move(entry.method), std::move(url.target),
-                      std::move(entry.request.headers), std::move(*entry.request.body)},
-          .response = {static_cast<int>(entry.status), std::move(entry.response.headers),
-                       std::move(*entry.response.body)},
-          .time = *entry.time,
-          .duration = std::max(entry.duration, Duration()),
-          .pseudonyms = std::move(entry.pseudonyms)};
+  Exchange exchange{.origin = url.scheme.empty() ? "" : OriginOf(url) + entry.mount,
+                    .request = {std::move(entry.method), std::move(url.target),
+                                std::move(entry.request.headers), std::move(*entry.request.body)},
+                    .response = {static_cast<int>(entry.status), std::move(entry.response.headers),
+                                 std::move(*entry.response.body)},
+                    .time = *entry.time,
+                    .duration = std::max(entry.duration, Duration()),
+                    .pseudonyms = std::move(entry.pseudonyms),
+                    .beats = ReadParts(entry.parts),
+                    .is_callback = entry.is_callback};
+  if (exchange.is_socket()) ReadSocketMessages(entry.socket_messages, exchange);
+  return exchange;
 }
 
 // The latest time that the answer to a write stamps on a record.

@@ -32,6 +32,9 @@ struct Entry {
   bool may_be_revalidated = false;  // A browser may have asked about a copy that tests do not have.
   std::string mount;  // The start of the path, which belongs to the service's address.
   std::optional<Pseudonyms> pseudonyms;
+  Tree parts;            // As in har_parts.h.
+  Tree socket_messages;  // Likewise.
+  bool is_callback = false;
 };
 
 // Adds the entries that show the service's behaviour as one session, and counts the others.

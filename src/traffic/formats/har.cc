@@ -96,6 +96,12 @@ class LogReader {
     if (const JsonView marks = json["pseudonyms"]; marks.is_object())
       entry.pseudonyms = {TextsOf(marks["sent"]), TextsOf(marks["answered"]),
                           TextsOf(marks["marked"])};
+    if (json["parts"].exists()) entry.parts = ParseJson(json["parts"].text()).value_or(Tree());
+    if (json["webSocketMessages"].exists())
+      entry.socket_messages = ParseJson(json["webSocketMessages"].text()).value_or(Tree());
+    entry.is_callback = json["callback"].text() == "true";
+    if (json["protobuf"].exists())
+      descriptors_.insert(DecodeBase64(json["protobuf"].text()).value_or(""));
 
     const std::string page = json["pageref"].text();
     const std::uint32_t index = page_ids_.Add(page);
@@ -104,6 +110,7 @@ class LogReader {
   }
 
   void Finish(const std::string& name, Recording& recording) {
+    recording.descriptors.merge(descriptors_);
     for (auto& [page, entries] : pages_) {
       std::ranges::stable_sort(entries, {}, &Entry::time);
       const std::string own = RecordingName(page);
@@ -149,6 +156,7 @@ class LogReader {
   std::string file_;
   bool is_own_;  // If so, a text has the bytes that were sent.
   const SideFiles& side_files_;
+  std::set<std::string> descriptors_;
   StringPool page_ids_;
   std::vector<Page> pages_;
   std::size_t entries_ = 0;

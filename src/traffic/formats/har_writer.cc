@@ -6,6 +6,7 @@
 #include "base/formats.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "traffic/formats/har_parts.h"
 
 namespace tracelore {
 namespace {
@@ -73,11 +74,13 @@ std::string Timestamp(Time time) {
 Tree HarEntry(const Exchange& exchange, const HarNotes& notes) {
   const Request& asked = exchange.request;
   const Response& answered = exchange.response;
+  std::string url = exchange.origin + asked.target;
+  if (exchange.is_socket() && url.starts_with("http")) url.replace(0, 4, "ws");
   Tree request = Message(Tree::Object({{"method", asked.method},
-                                       {"url", exchange.origin + asked.target},
+                                       {"url", url},
                                        {"queryString", NamesAndValues(ParseForm(asked.query()))}}),
                          asked.headers);
-  if (asked.body.size() + notes.unsaved_request_bytes > 0)
+  if (asked.body.size() + notes.unsaved_request_bytes > 0 && !exchange.is_socket())
     request.Add("postData", Content(asked.headers, asked.body, notes.unsaved_request_bytes, "_"));
   Tree response = Message(
       Tree::Object(
@@ -86,7 +89,8 @@ Tree HarEntry(const Exchange& exchange, const HarNotes& notes) {
            {"redirectURL", std::string(FindHeader(answered.headers, "location").value_or(""))}}),
       answered.headers);
   response.Add("content",
-               Content(answered.headers, answered.body, notes.unsaved_response_bytes, ""));
+               Content(answered.headers, exchange.is_socket() ? std::string() : answered.body,
+                       notes.unsaved_response_bytes, ""));
   if (!notes.failure.empty()) response.Add("_error", notes.failure);
 
   const Tree time = Tree::Number(std::round(1000 * Milliseconds(exchange.duration)) / 1000);
@@ -97,6 +101,14 @@ Tree HarEntry(const Exchange& exchange, const HarNotes& notes) {
   entry.Add("cache", Tree::Object());
   entry.Add("timings",
             Tree::Object({{"send", Tree::Int(0)}, {"wait", time}, {"receive", Tree::Int(0)}}));
+  if (exchange.is_socket()) {
+    entry.Add("_resourceType", "websocket");
+    entry.Add("_webSocketMessages", SocketMessagesOf(exchange));
+  } else if (!exchange.beats.empty()) {
+    entry.Add("_parts", PartsOf(exchange));
+  }
+  if (exchange.is_callback) entry.Add("_callback", Tree::Bool(true));
+  if (!notes.descriptors.empty()) entry.Add("_protobuf", EncodeBase64(notes.descriptors));
   if (const std::string mount = SplitUrl(exchange.origin).target; mount != "/")
     entry.Add("_mount", mount);
   if (const std::optional<Pseudonyms>& own = exchange.pseudonyms) {
@@ -123,6 +135,11 @@ Exchange ReadHarEntry(const Tree& entry, HarNotes& notes) {
   ReadOwnMessage(request, request["postData"], "_", exchange.request, notes.unsaved_request_bytes);
   ReadOwnMessage(response, response["content"], "", exchange.response,
                  notes.unsaved_response_bytes);
+  notes.descriptors = DecodeBase64(entry["_protobuf"].text()).value_or("");
+  exchange.is_callback = entry["_callback"].is_true();
+  exchange.beats = ReadParts(entry["_parts"]);
+  if (exchange.is_socket()) ReadSocketMessages(entry["_webSocketMessages"], exchange);
+  if (exchange.origin.starts_with("ws")) exchange.origin.replace(0, 2, "http");
   if (const Tree& own = entry["_pseudonyms"]; own.is_object())
     exchange.pseudonyms = {Listed(own["sent"]), Listed(own["answered"]), Listed(own["marked"])};
   return exchange;

@@ -24,6 +24,7 @@ struct HarNotes {
   // The sizes of bodies that were too large to keep.
   std::size_t unsaved_request_bytes = 0;
   std::size_t unsaved_response_bytes = 0;
+  std::string descriptors;  // The protobuf schema, which a file holds once.
 };
 
 Tree HarEntry(const Exchange& exchange, const HarNotes& notes);

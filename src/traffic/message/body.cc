@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "traffic/message/events.h"
 #include "traffic/message/fields.h"
 #include "traffic/message/xml_rpc.h"
 
@@ -16,6 +17,7 @@ struct Content {
   std::string_view bytes;
   std::string media_type;
   const RepeatedElements& repeated;
+  bool is_streamed = false;
 };
 
 struct BodyFormat {
@@ -66,6 +68,15 @@ std::optional<Tree> FromRemoteCall(const Content& content) {
 
 std::string ToRemoteCall(const Tree& tree) { return ToXml(ToXmlRpc(tree)); }
 
+std::optional<Tree> FromEvents(const Content& content) {
+  return content.media_type == "text/event-stream" ? ParseEvents(Unmarked(content.bytes))
+                                                   : std::nullopt;
+}
+
+std::optional<Tree> FromJsonLines(const Content& content) {
+  return content.is_streamed ? ParseJsonLines(content.bytes) : std::nullopt;
+}
+
 std::optional<Tree> FromForm(const Content& content) {
   if (content.media_type != "application/x-www-form-urlencoded" || !Contains(content.bytes, "=")) {
     return std::nullopt;
@@ -107,6 +118,8 @@ constexpr std::array kFormats = {
     BodyFormat{"msgpack", FromBinaryJson<BinaryJson::kMessagePack>,
                ToBinary<BinaryJson::kMessagePack>},
     BodyFormat{"cbor", FromBinaryJson<BinaryJson::kCbor>, ToBinary<BinaryJson::kCbor>},
+    BodyFormat{"events", FromEvents, FormatEvents},
+    BodyFormat{"json_lines", FromJsonLines, FormatJsonLines},
     BodyFormat{"json", FromJson, ToJson},
     BodyFormat{"xmlrpc", FromRemoteCall, ToRemoteCall},
     BodyFormat{"xml", FromXml, ToXml},
@@ -121,7 +134,7 @@ constexpr std::array kFormats = {
 
 Body ParseBody(const Headers& headers, std::string_view bytes, const RepeatedElements& repeated) {
   if (bytes.empty()) return {};
-  const Content content{bytes, MediaType(headers), repeated};
+  const Content content{bytes, MediaType(headers), repeated, IsEventStream(headers)};
   for (const BodyFormat& format : kFormats) {
     if (std::optional<Tree> tree = format.parse(content)) {
       return {std::string(format.name), std::move(*tree)};

@@ -9,8 +9,8 @@
 
 namespace tracelore {
 
-// `format` is json, msgpack, cbor, xmlrpc, xml, form, lines, crlf_lines, text or bytes; empty for
-// an empty body. Bytes are one base64 string.
+// `format` is json, events, json_lines, msgpack, cbor, xmlrpc, xml, form, lines, crlf_lines, text
+// or bytes; empty for an empty body. Bytes are one base64 string.
 struct Body {
   std::string format;
   Tree tree;

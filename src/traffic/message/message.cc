@@ -64,7 +64,9 @@ Tree RequestTree(const Request& request, const RepeatedElements& repeated) {
     tree.Add("multipart", std::move(*parts));
     SetHeader(headers, "content-type", MediaType(headers));
   } else {
-    Body body = ParseBody(request.headers, request.body, repeated);
+    const Headers none;
+    // Only an answer is a stream. Lines that are sent are mostly a batch of unlike commands.
+    Body body = ParseBody(IsEventStream(headers) ? none : headers, request.body, repeated);
     tree.Add(body.format, body.format == "xml" ? WithLocalNames(body.tree) : std::move(body.tree));
   }
   tree.Add("headers", HeaderTree(headers));

@@ -63,7 +63,7 @@ class TextWalker {
     const auto of_bare = [&](std::string_view value) {
       return status < 300 ? SecrecyOfBareBody(value, path, status != 0) : Secrecy::kNone;
     };
-    if (IsOneOf(body.format, {"json", "xml", "xmlrpc", "form"})) {
+    if (IsOneOf(body.format, {"json", "events", "json_lines", "xml", "xmlrpc", "form"})) {
       const Surroundings top = Surroundings::AtPath(path);
       if (!InTree(body.tree, body.tree.is_scalar() ? top.With(of_bare(body.tree.text())) : top, 0))
         return false;

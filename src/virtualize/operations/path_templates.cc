@@ -15,6 +15,7 @@
 #include "base/templates.h"
 #include "base/text.h"
 #include "traffic/message/message.h"
+#include "traffic/rpc/codec.h"
 #include "virtualize/lexicon.h"
 #include "virtualize/operations/operation.h"
 
@@ -359,7 +360,17 @@ class TemplateFinder {
 
 std::map<std::string, Group> GroupByPathTemplate(const Dialogues& dialogues,
                                                  const std::vector<std::string>& declared) {
-  return TemplateFinder(dialogues, declared).Take();
+  // The path of a remote call is its method's name, and holds no key.
+  std::set<std::string> calls;
+  for (const std::vector<Interaction>& dialogue : dialogues) {
+    for (const Interaction& interaction : dialogue) {
+      if (const Request& request = interaction.exchange->request; rpc::IsPlainCall(request.headers))
+        calls.emplace(request.path());
+    }
+  }
+  std::vector<std::string> routes = declared;
+  routes.insert(routes.end(), calls.begin(), calls.end());
+  return TemplateFinder(dialogues, routes).Take();
 }
 
 std::optional<Operation> ReadRoute(const std::string& route) {

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "traffic/rpc/codec.h"
 #include "virtualize/lexicon.h"
 
 namespace tracelore {
@@ -212,6 +213,14 @@ Intent IntentOfWord(const std::string& word) {
 }
 
 bool SaysWrite(const Request& request) {
+  // Every remote call is a POST, so only its name can tell.
+  if (rpc::IsPlainCall(request.headers)) {
+    const std::string name = PathSegments(request.path()).back();
+    const std::vector<std::string> words = Words(name);
+    return !NameSaysRead(name) &&
+           (words.empty() || !IsOneOf(words[0], lexicon::kLeadingReadVerbs) ||
+            std::ranges::any_of(words, IsWriteVerb));
+  }
   return !IsSafeMethod(request.method) || IntentOfProcedure(request) > Intent::kRead ||
          PathSaysWrite(request) || std::ranges::any_of(ParametersOf(request), ParameterSaysWrite);
 }
