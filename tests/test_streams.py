@@ -1,5 +1,6 @@
-"""Streams of events that never end, and protocols that cannot be recorded."""
+"""Streams of events, protobuf over plain HTTP, and protocols that cannot be recorded."""
 
+import base64
 import contextlib
 import http.client
 import http.server
@@ -7,8 +8,9 @@ import itertools
 import json
 import threading
 import time
+import uuid
 
-from support import ProgramTest, send
+from support import ProgramTest, call, notes_har, send
 
 
 class Endless(http.server.BaseHTTPRequestHandler):
@@ -48,16 +50,60 @@ class Streams(ProgramTest):
         result = self.run_program(
             "compare", "r.har", "--against", self.url, "--timeout", "1s", "--format", "json"
         )
-        self.assertEqual(json.loads(result.stdout)["traces"], 1)
+        report = json.loads(result.stdout)
+        self.assertEqual((report["traces"], report["differences"]), (1, []))
+
+    def test_a_stream_that_lists_records_lists_the_live_ones(self):
+        for kind, form, end in (
+            ("text/event-stream", "event: note\ndata: %s\n\n", "data: [DONE]\n\n"),
+            ("application/x-ndjson", "%s\n", ""),
+        ):
+            log = json.loads(notes_har(1))
+            entries = log["log"]["entries"]
+            notes = [entry["response"]["content"]["text"] for entry in entries[::2]]
+            text = "".join(form % note for note in notes) + end
+            request = {"method": "GET", "url": "https://real.test/notes"}
+            content = {"mimeType": kind, "text": text}
+            entries.append({"request": request, "response": {"status": 200, "content": content}})
+            with self.subTest(kind), self.serving(self.write("n.har", json.dumps(log))) as port:
+                made = [call(port, "POST", "/notes", {"text": f"x\n{n}"})[1] for n in range(3)]
+                text = "".join(form % json.dumps(note, separators=",:") for note in made) + end
+                self.assertEqual(send(port, "GET", "/notes").body.decode(), text)
+
+    def test_protobuf_over_plain_http_is_learned_by_its_numbers(self):
+        def field(number, text):
+            return bytes([number << 3 | 2, len(text)]) + text.encode()
+
+        def entry(method, path, sent, answered):
+            def content(data):
+                text = base64.b64encode(data).decode()
+                return {"mimeType": "application/x-protobuf", "text": text, "encoding": "base64"}
+
+            request = {"method": method, "url": "https://real.test" + path}
+            response = {"status": 200, "content": content(answered)}
+            return {"request": {**request, "postData": content(sent)}, "response": response}
+
+        entries = []
+        for title in ("first title", "another one"):
+            key = uuid.uuid5(uuid.NAMESPACE_URL, title).hex
+            note = field(1, key) + field(2, title)
+            entries += [entry("POST", "/notes", field(1, title), note)]
+            entries += [entry("GET", f"/notes/{key}", b"", note)]
+        with self.serving(self.write("p.har", json.dumps({"log": {"entries": entries}}))) as port:
+            kind = {"Content-Type": "application/x-protobuf"}
+            made = send(port, "POST", "/notes", field(1, "mine"), kind)
+            key = made.body[2:34].decode()
+            self.assertEqual(made.body, field(1, key) + field(2, "mine"))
+            self.assertEqual(made.getheader("Content-Type"), kind["Content-Type"])
+            self.assertEqual(send(port, "GET", f"/notes/{key}").body, made.body)
 
     def test_other_protocols_are_refused_by_name(self):
         with self.running("record", "--upstream", self.url, "-o", "r.har") as recorder:
-            socket = send(
-                recorder.port, "GET", "/", None, {"Connection": "Upgrade", "Upgrade": "websocket"}
-            )
-            self.assertEqual((socket.status, b"WebSocket" in socket.body), (501, True))
-            call = send(
-                recorder.port, "POST", "/a.B/C", bytes(5), {"Content-Type": "application/grpc"}
-            )
-            self.assertEqual(call.getheader("grpc-status"), "12")
-        self.assertEqual(json.loads((self.folder / "r.har").read_text())["log"]["entries"], [])
+            asked = {"Connection": "Upgrade", "Upgrade": "SPDY/3.1"}
+            answer = send(recorder.port, "GET", "/", None, asked)
+            self.assertEqual((answer.status, b"SPDY" in answer.body), (501, True))
+            kind = {"Content-Type": "application/grpc"}
+            answer = send(recorder.port, "POST", "/a.B/C", bytes(5), kind)
+            self.assertIn("HTTP/2", answer.getheader("grpc-message"))
+        (entry,) = json.loads((self.folder / "r.har").read_text())["log"]["entries"]
+        self.assertEqual(entry["response"]["status"], 0)

@@ -8,6 +8,7 @@
 #include "traffic/addresses.h"
 #include "traffic/rpc/codec.h"
 #include "traffic/rpc/reflection.h"
+#include "traffic/signatures.h"
 
 namespace tracelore {
 namespace {
@@ -140,7 +141,10 @@ Status Recorder::Passage::Finish(std::string failure) {
   Decode(request.headers, request.body, options_.max_kept_bytes, notes_.unsaved_request_bytes);
   Decode(exchange_.response.headers, exchange_.response.body, options_.max_kept_bytes,
          notes_.unsaved_response_bytes);
-  if (exchange_.is_callback) recorder_.relay_.Restore(request.headers, request.body);
+  if (exchange_.is_callback) {
+    recorder_.relay_.Restore(request.headers, request.body);
+    ReduceSignatures(request);
+  }
   if (const Status read = failure.empty()
                               ? transcript_.Write(recorder_.schemas_.schema(),
                                                   options_.max_kept_bytes, exchange_, notes_)

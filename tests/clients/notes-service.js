@@ -6,6 +6,7 @@ import grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import { ReflectionService } from "@grpc/reflection";
 
+export { grpc };
 export const PROTO = fileURLToPath(new URL("protos/notes.proto", import.meta.url));
 const definition = loadSync(PROTO, { defaults: true });
 export const { Notes, Tasks } = grpc.loadPackageDefinition(definition).notes.v1;

@@ -42,6 +42,14 @@ Tree Shown(const std::string& name, Tree value) {
   return value;
 }
 
+// A stream that was left says nothing of what would have followed.
+void CutLists(const Tree& left, Tree& other) {
+  if (left.is_array() && other.is_array() && other.size() > left.size())
+    other.items().resize(left.size());
+  for (std::size_t i = 0; i < other.keys().size(); ++i)
+    CutLists(left[other.keys()[i]], other.items()[i]);
+}
+
 class Comparer {
  public:
   Comparer(const RoutedTraffic& traffic, const Target& target, const Options& options)
@@ -124,7 +132,10 @@ class Comparer {
       }
       const Request request = referee.Rebind(cue);
       ASSIGN_OR_RETURN(const Response response, target_.send(request));
-      std::vector<Mismatch> mismatches = Differ(cue.response, reader_.Parts(response), referee);
+      Tree answered = reader_.Parts(response);
+      if (FindHeader(cue.exchange->response.headers, kUnendedHeader))
+        CutLists(cue.response, answered);
+      std::vector<Mismatch> mismatches = Differ(cue.response, answered, referee);
       std::erase_if(mismatches, [&](const Mismatch& mismatch) { return IsIgnored(mismatch, cue); });
       if (lacks_write && !has_diverged && !mismatches.empty()) {
         ++compared_.dependent;

@@ -5,11 +5,11 @@
 #include <span>
 #include "base/url.h"
 #include "standin/protocols/carrier.h"
-#include "standin/protocols/signatures.h"
 #include "traffic/callback_urls.h"
 #include "traffic/message/body.h"
 #include "traffic/message/fields.h"
 #include "traffic/message/message.h"
+#include "traffic/signatures.h"
 #include "virtualize/translation.h"
 #include "virtualize/triggers.h"
 
@@ -142,15 +142,14 @@ Callback Webhooks::Remade(const Trigger& trigger, const Hook& hook, const Regist
                   url.target + carrier.Carried(recorded.request.target).text(),
                   recorded.request.headers};
   for (auto& [name, value] : request.headers) {
-    if (!IsNamed(name, "content-type") && !IsNamed(name, "user-agent"))
+    if (!HasWord(name, {"content", "agent", "tracelore"}))
       value = carrier.Carried(value, name).text();
   }
   request.body = body.format == "bytes" ? recorded.request.body
                                         : FormatBody(body.format, carrier.Carried(body.tree));
   if (!trigger.exchange->origin.empty()) Relink(request, trigger.exchange->origin, call.base);
   const std::set<std::string> secrets = ValuesUnder(live.facts, {"secret"});
-  if (!secret_.empty() || !secrets.empty())
-    SignWebhook(secret_.empty() ? *secrets.begin() : secret_, call.now, request);
+  Sign(secret_.empty() && !secrets.empty() ? *secrets.begin() : secret_, call.now, request);
   return {
       OriginOf(url), std::move(request),
       std::max(Duration(), recorded.time - trigger.exchange->time - trigger.exchange->duration)};

@@ -31,7 +31,10 @@ Tree Layout::Named(const Tree& numbered) const {
     if (!value.is_object()) return value;
     Tree named = Tree::Object();
     for (std::size_t i = 0; i < value.size(); ++i) {
-      const auto field = fields.find(value.keys()[i]);
+      auto field = fields.find(value.keys()[i]);
+      for (const char* mark : {kPasswordMark, kTokenMark}) {
+        if (field == fields.end()) field = fields.find(value.keys()[i] + mark);
+      }
       const bool is_known = field != fields.end() && !field->second.name.empty();
       named.Add(is_known ? field->second.name : "field_" + value.keys()[i],
                 is_known ? field->second.Named(value.items()[i]) : value.items()[i]);

@@ -10,6 +10,10 @@
 // A key is a field's number, and may say how the value is stored or what it is for.
 namespace tracelore::rpc {
 
+// They end the key of a text that is taken for a secret.
+constexpr const char* kPasswordMark = "_password";
+constexpr const char* kTokenMark = "_token";
+
 // Nothing if the bytes are no message.
 std::optional<Tree> ByNumbers(std::string_view bytes);
 // Leaves out the members that are not by number.

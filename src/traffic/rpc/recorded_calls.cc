@@ -42,13 +42,13 @@ StatusOr<Exchange> Translated(const Codec& codec, bool by_numbers, bool is_list,
   if (asked.is_call() || (asked.kind == Kind::kBare && !IsSafeMethod(exchange.request.method))) {
     ASSIGN_OR_RETURN(exchange.request,
                      request.Plain(std::move(exchange.request), max_bytes, is_list));
-    if (request.method() == nullptr) MarkSecrets(path, "_password", true, exchange.request.body);
+    if (request.method() == nullptr) MarkSecrets(path, kPasswordMark, true, exchange.request.body);
     is_list |= request.Streams(Side::kRequest);
   }
   if (asked.is_call() || (answered.kind == Kind::kBare && exchange.response.status < 300)) {
     ASSIGN_OR_RETURN(exchange.response,
                      response.Plain(std::move(exchange.response), max_bytes, is_list));
-    if (response.method() == nullptr) MarkSecrets(path, "_token", false, exchange.response.body);
+    if (response.method() == nullptr) MarkSecrets(path, kTokenMark, false, exchange.response.body);
   }
   return exchange;
 }
