@@ -13,7 +13,7 @@ import classifiers
 BENCH = Path(__file__).resolve().parent
 PROGRAM = BENCH.parent / "build" / "tracelore"
 
-# These tests need the timing of a stream, or a call from the service.
+# These tests need --latency, or a webhook that their recordings lack.
 STREAMING = "incremental|webhook"
 
 Check = tuple[str, bool]
@@ -141,6 +141,13 @@ def check_openapi(_: Path) -> Iterator[Check]:
     yield "openapi: 99% of each corpus's answers are valid", figures["worst"] >= 0.99
 
 
+def check_grpc(_: Path) -> Iterator[Check]:
+    figures = summary(BENCH / "protocols/etcd.py", python="/usr/bin/python3")
+    yield "gRPC: within 5 points of etcd's gateway", figures["schema"] >= figures["gateway"] - 0.05
+    figures = summary(BENCH / "protocols/styles.py", python="/usr/bin/python3")
+    yield "gRPC: every style, with and without a schema", min(figures.values()) == 1
+
+
 def check_serving(_: Path) -> Iterator[Check]:
     figures = summary(BENCH / "serving.py")
     yield "serve: at most 50 MB under load", figures["peak_mb"] <= 50
@@ -183,6 +190,7 @@ def main() -> int:
         check_cassettes,
         check_suites,
         check_openapi,
+        check_grpc,
         check_serving,
     )
     checks = [check for run in runs for check in run(yardsticks)]

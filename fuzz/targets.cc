@@ -2,7 +2,9 @@
 
 #include <map>
 
+#include "base/json.h"
 #include "base/text.h"
+#include "base/websocket.h"
 #include "base/yaml.h"
 #include "engines/engines.h"
 #include "engines/overrides.h"
@@ -20,6 +22,9 @@
 #include "traffic/message/message.h"
 #include "traffic/recording_reader.h"
 #include "traffic/redaction/redaction.h"
+#include "traffic/rpc/recorded_calls.h"
+#include "traffic/rpc/reflection.h"
+#include "traffic/rpc/sketch.h"
 #include "watch/checkpoint.h"
 
 namespace tracelore {
@@ -118,6 +123,33 @@ void Messages(const std::string& bytes) {
   if (parser->Take(rest).ok()) parser->End();
 }
 
+// A media type on the first line, and then bytes for each reader of frames and messages.
+void Frames(const std::string& bytes) {
+  constexpr std::size_t kRoom = 1 << 16;
+  const std::size_t end = std::min(bytes.find('\n'), bytes.size());
+  const Headers type = {{"content-type", bytes.substr(0, end)}};
+  const std::string body = bytes.substr(std::min(end + 1, bytes.size()));
+  for (const bool is_server : {true, false}) WebSocketEnd(is_server, kRoom).Receive(body);
+  rpc::Schema schema;
+  schema.Add(body);
+  rpc::Reflect(schema, body);
+  rpc::FilesInAnswer(body);
+  const Exchange exchange{"", {"POST", "/a.B/GetC", type, body}, {200, type, body}};
+  Recording recording{{{"s", {exchange, exchange}}}};
+  const rpc::Codec codec = rpc::Unify(schema, recording);
+  rpc::Sketched(codec);
+  for (const Exchange& plain : recording.sessions[0].exchanges) {
+    rpc::Translator(codec, plain.request, rpc::Dialect::Of(type))
+        .Wire(plain.response)
+        .IgnoreError();
+    const std::vector<Script> scripts = {Script(plain)};
+    Conversation conversation({scripts.data()}, plain.request, FixedTime());
+    conversation.Open();
+    conversation.Hear(ParseJson(plain.response.body).value_or(body));
+    conversation.End();
+  }
+}
+
 // Each section is "METHOD TARGET", and then a JSON body.
 void Ask(const ModelFile& file, std::span<const std::string> sections) {
   StatusOr<std::unique_ptr<Model>> model = LoadModel(file);
@@ -172,7 +204,7 @@ void Stored(const std::string& bytes) {
 FuzzTarget FindFuzzTarget(std::string_view name) {
   static const std::map<std::string_view, FuzzTarget> targets = {
       {"tables", Tables}, {"spans", Spans},   {"recordings", Recordings}, {"messages", Messages},
-      {"admin", Admin},   {"models", Models}, {"stored", Stored}};
+      {"admin", Admin},   {"models", Models}, {"stored", Stored},         {"frames", Frames}};
   return targets.contains(name) ? targets.at(name) : nullptr;
 }
 

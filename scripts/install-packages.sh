@@ -28,7 +28,8 @@ for purpose in "$@"; do
     root) wanted+=(debootstrap git) ;;
     example) wanted+=(haproxy); want_node ;;
     lint) wanted+=(clang-format-16 clang-tidy-16 git mypy shellcheck); want_node ;;
-    bench) wanted+=(nginx-light python3 python3-jsonschema python3-matplotlib python3-yaml weka wrk) ;;
+    bench) wanted+=(nginx-light python3 python3-jsonschema python3-matplotlib python3-yaml weka wrk
+                    etcd-server protobuf-compiler python3-etcd3 python3-grpcio) ;;
     *) echo "$0: '$purpose' is not one of build, test, clients, pages, fuzz, package, root, example, lint, bench" >&2; exit 2 ;;
   esac
 done

@@ -30,6 +30,7 @@ node --test tests/clients/wiremock-folder.test.js
 node --test tests/clients/recorders.test.js
 node --test tests/clients/real-service.test.js
 node --test tests/clients/upgrade.test.js
+node --test tests/clients/grpc-stand-in.test.js tests/clients/streams.test.js
 
 node --test tests/clients/exporters.test.js
 node --test tests/clients/grpc.test.js

@@ -94,7 +94,10 @@ class Webhooks(ProgramTest):
             self.assertTrue(calls.empty())
 
     def record(self):
-        with service(Payments()) as url, self.running("record", "--upstream", url, "-o", "r.har") as r:
+        with (
+            service(Payments()) as url,
+            self.running("record", "--upstream", url, "-o", "r.har") as r,
+        ):
             self.workflow(r.port, "first", [100, 250])
 
     def test_the_stand_in_calls_the_running_client_with_live_values_and_valid_signatures(self):

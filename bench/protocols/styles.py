@@ -99,7 +99,9 @@ def handlers(style: Style) -> dict[str, Callable[..., Any]]:
     return dict(zip(style.verbs, steps, strict=True))
 
 
-def workflow(style: Style, schema: Schema, authority: str, count: int) -> Iterator[tuple[str, bool]]:
+def workflow(
+    style: Style, schema: Schema, authority: str, count: int
+) -> Iterator[tuple[str, bool]]:
     """Says of each call whether its answer is right."""
     rng = random.Random(count)
     with grpc.insecure_channel(authority) as channel:

@@ -116,7 +116,7 @@ StandIn::Served StandIn::ServeOnWire(const Request& request, const Envelope& env
     return served;
   }
   if (rpc::IsReflection(request.path()) && dialect.is_framed() && !options_.passes_on_direct)
-    return {OfferReflection(codec.schema, dialect, request, options_.max_body_bytes)};
+    return {OfferReflection(repertoire_.reflected, dialect, request, options_.max_body_bytes)};
   const rpc::Translator translator(codec, request, dialect);
   const StatusOr<Request> plain =
       translator.Plain(request, options_.max_body_bytes, IsDuplex(request));

@@ -1,6 +1,7 @@
 #include "standin/protocols/repertoire.h"
 
 #include "traffic/redaction/redaction.h"
+#include "traffic/rpc/sketch.h"
 #include "virtualize/operations/path_templates.h"
 
 namespace tracelore {
@@ -23,7 +24,8 @@ std::string Heading(const Request& request, std::string_view operation) {
 
 Repertoire::Repertoire(const Protocols& protocols, const Model& model,
                        const std::string& webhook_secret)
-    : scripts(protocols.conversations.begin(), protocols.conversations.end()),
+    : reflected(rpc::Sketched(protocols.codec)),
+      scripts(protocols.conversations.begin(), protocols.conversations.end()),
       webhooks(protocols.triggers, NamerOf(model), webhook_secret) {
   for (const Exchange& stream : protocols.streams)
     streams[NamerOf(model)(stream.request)].push_back(&stream);

@@ -16,6 +16,7 @@ std::string Heading(const Request& request, std::string_view operation);
 struct Repertoire {
   Repertoire(const Protocols& protocols, const Model& model, const std::string& webhook_secret);
 
+  rpc::Schema reflected;
   std::vector<Script> scripts;
   std::map<std::string, std::vector<const Exchange*>> streams;  // By Heading().
   Webhooks webhooks;

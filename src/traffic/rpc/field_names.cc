@@ -67,12 +67,14 @@ class Namer {
     }
     JoinLoneKeys();
     Name();
+    FindListsOfOne();
   }
 
  private:
   using Shown = std::map<std::size_t, std::set<std::string>>;
 
   void Note(const Sample& sample) {
+    answers_[sample.method] = sample.response_layout;
     Shown sent;
     Shown answered;
     Walk(*sample.request_layout, sample.request, sample.method, true, sent);
@@ -244,6 +246,24 @@ class Namer {
     }
   }
 
+  // Where each recorded list had one record, only the method's name shows that it is a list.
+  void FindListsOfOne() {
+    for (std::size_t i = 0; i < places_.size(); ++i) {
+      const Place& place = places_[i];
+      if (place.is_sent || classes_[i] == i || !IsOneOf(place.field->name, {"id", "name"}) ||
+          !HasWord(place.method.substr(place.method.rfind('/') + 1), {"list", "search", "stream"}))
+        continue;
+      Layout& answer = *answers_.at(place.method);
+      if (place.message == &answer && std::ranges::none_of(answer.fields, [](const auto& field) {
+            return field.second.is_list && !field.second.fields.empty();
+          }))
+        answer.is_list = true;
+      for (auto& [key, field] : answer.fields)
+        field.is_list |= &field == place.message && !answer.is_list;
+    }
+  }
+
+  std::map<std::string, Layout*> answers_;  // By method.
   std::vector<Place> places_;
   std::map<const Layout*, std::size_t> index_;
   std::map<Pair, bool> echoes_;  // Whether a field of the answer always repeats one of the request.

@@ -20,6 +20,7 @@ Tree Reread(const Layout& layout, const Tree& value) {
 
 void Layout::Note(const Tree& numbered) {
   is_list |= numbered.is_array();
+  is_number |= numbered.is_number();
   is_text |= numbered.is_string() && !ByNumbers(numbered.text());
   for (std::size_t i = 0; i < numbered.size(); ++i)
     (numbered.is_array() ? *this : fields[numbered.keys()[i]]).Note(numbered.items()[i]);
@@ -73,13 +74,15 @@ Tree Layout::Numbered(const Tree& named) const {
 Tree Layout::ToTree() const {
   Tree tree = Tree::Object({{"name", name.empty() ? Tree() : Tree(name)},
                             {"list", is_list ? Tree::Bool(true) : Tree()},
-                            {"text", is_text ? Tree::Bool(true) : Tree()}});
+                            {"text", is_text ? Tree::Bool(true) : Tree()},
+                            {"number", is_number ? Tree::Bool(true) : Tree()}});
   for (const auto& [key, field] : fields) tree.Add(key, field.ToTree());
   return tree;
 }
 
 Layout Layout::From(const Tree& tree) {
-  Layout layout{tree["name"].text(), tree["list"].is_true(), tree["text"].is_true()};
+  Layout layout{tree["name"].text(), tree["list"].is_true(), tree["text"].is_true(),
+                tree["number"].is_true()};
   for (std::size_t i = 0; i < tree.keys().size(); ++i) {
     if (tree.items()[i].is_object()) layout.fields[tree.keys()[i]] = From(tree.items()[i]);
   }

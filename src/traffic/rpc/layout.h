@@ -14,6 +14,7 @@ struct Layout {
   std::string name;
   bool is_list = false;
   bool is_text = false;
+  bool is_number = false;
   std::map<std::string, Layout> fields;  // By their keys in ByNumbers().
 
   // Takes in a message, or a list of them.
