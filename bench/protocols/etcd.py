@@ -123,7 +123,7 @@ def main() -> None:
         with listening([args.bin, "serve", f"{folder}/gateway.har", "--port", "0"], True) as served:
             client = Client(served[0], timeout=10)
             tally = score(CORPUS, client, lambda: client.reset("/__admin/reset"))
-    print("etcd:", *(f"{name}={share:.3f}" for name, share in figures.items()), end=" ")
+    print("etcd:", " ".join(f"{name}={share:.3f}" for name, share in figures.items()), end=" ")
     print(f"gateway={tally.metrics()['exact']:.3f}")
 
 

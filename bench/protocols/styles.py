@@ -167,7 +167,7 @@ def main() -> None:
                 shares[name].append(1 - len(wrong) / count)
                 if wrong:
                     print(f"{key}, {verbs[0]}, {wraps=}, {name}: {', '.join(dict.fromkeys(wrong))}")
-    print("styles:", *(f"{name}={sum(own) / len(own):.3f}" for name, own in shares.items()))
+    print("styles:", " ".join(f"{name}={sum(own) / len(own):.3f}" for name, own in shares.items()))
 
 
 if __name__ == "__main__":

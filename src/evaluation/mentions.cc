@@ -9,6 +9,7 @@
 
 #include "base/secrets/names.h"
 #include "base/text.h"
+#include "virtualize/operations/path_templates.h"
 
 namespace tracelore::evaluation {
 namespace {
@@ -170,7 +171,8 @@ class Scanner {
     const std::vector<Instant> instants = FindInstants(text);
     if (!instants.empty() && (!IsDigits(text) || IsPresent(instants.front()))) return;
     const bool is_one_value = !Contains(text, " ") && !Contains(text, "://");
-    if (place.name->is_secret && is_one_value) {
+    if ((place.name->is_secret && is_one_value) ||
+        (creates_ && place.name->text == "name" && IsResourceName(text))) {
       Issue(text);
     } else if (!IssueRandomParts(text) && place.name->is_id && is_one_value) {
       // Words in lower case are a name that someone chose.

@@ -193,7 +193,9 @@ StandIn::Served StandIn::Serve(const Request& request, const Envelope& envelope,
     const std::string base = BaseUrl(request, envelope, choice);
     Call call{request, now, !journal_.is_off(), base, !envelope.proxied_origin.empty()};
     // The real service knows better than a like operation.
-    call.may_borrow = !PassesOn(options_, call) && !rpc::IsPlainCall(request.headers);
+    call.may_borrow =
+        !PassesOn(options_, call) && (!rpc::IsPlainCall(request.headers) ||
+                                      options_.protocols->codec.forms.contains(request.path()));
     call.shows_evidence = options_.shows_evidence;
     if (delivery.response) {
       Verdict failure{

@@ -11,6 +11,7 @@
 #include "evaluation/scripts.h"
 #include "state/state_session.h"
 #include "state_learner/programs.h"
+#include "traffic/rpc/codec.h"
 #include "virtualize/operations/routed_traffic.h"
 
 namespace tracelore::state {
@@ -38,6 +39,9 @@ constexpr double kClearLeadOfPrograms = 0.05;
 constexpr double kGainOfMoreSessions = 1;
 // With fewer tests than this, it cannot be told how they cover the service.
 constexpr std::size_t kLeastTests = 8;
+// From fewer runs of remote calls than this, a program has to win. With no paths to go by, it
+// explains its few answers by chance.
+constexpr std::size_t kLeastRunsOfPrograms = 3;
 // In a suite, each test is about another feature: it uses a small share of the operations, and some
 // operations have only one test. The contest can hold out only the tests that are like others,
 // which flatters programs by about so many points.
@@ -69,6 +73,7 @@ struct Background {
   Standings service;
   Coverage coverage = Coverage::kUnclear;
   bool is_sampled = false;
+  bool has_few_runs = false;
 
   const Standing& At(Closeness closeness) const {
     return service[static_cast<std::size_t>(closeness)];
@@ -87,7 +92,9 @@ double HeadStart(Closeness closeness, const Background& background) {
   // A program that was learned from runs of one test has seen nothing vary.
   const bool are_all_alike = far.answers == 0 && background.At(Closeness::kRenamed).answers > 0;
   if (far.answers < kLeastFarAnswers)
-    return closeness == Closeness::kAlike || are_all_alike ? std::abs(usual) : usual;
+    return closeness == Closeness::kAlike || are_all_alike || background.has_few_runs
+               ? std::abs(usual)
+               : usual;
   if (background.coverage == Coverage::kThorough && closeness >= Closeness::kAlike)
     return kHeadStartIfThorough;
   const bool do_programs_lead = far.lead < -kClearLeadOfPrograms * far.answers;
@@ -144,10 +151,13 @@ class Contest {
       Play(scripts_[test], StateSession(**service, options.seed));
   }
 
-  Choices Decide() const {
+  Choices Decide(std::size_t runs) const {
     const bool is_sampled =
         !plan_.folds.empty() && 2 * plan_.folds.front().learned.size() < traffic_.sessions().size();
-    const Background background{service_, CoverageOf(traffic_), is_sampled};
+    const Background background{
+        service_, CoverageOf(traffic_), is_sampled,
+        runs < kLeastRunsOfPrograms &&
+            rpc::IsPlainCall(traffic_.sessions().front().exchanges.front().request.headers)};
     Choices choices{.otherwise = Choose({}, background)};
     for (const auto& [operation, standings] : by_operation_)
       choices.by_operation[traffic_.operations()[operation]] = Choose(standings, background);
@@ -189,13 +199,12 @@ class Contest {
 
 }  // namespace
 
-Choices HoldContest(const RoutedTraffic& traffic, const Structure& structure,
+Choices HoldContest(const RoutedTraffic& traffic, std::size_t runs, const Structure& structure,
                     const EngineOptions& options) {
   const Plan plan = QuickCheck(Summarise(traffic));
-
   Contest contest(traffic, plan);
   for (const Plan::Fold& fold : plan.folds) contest.Play(fold, structure, options);
-  return contest.Decide();
+  return contest.Decide(runs);
 }
 
 }  // namespace tracelore::state

@@ -25,7 +25,8 @@ struct Choices {
 
 // Lets examples and programs answer tests that neither learned from, and says which did better.
 // Its cost is bounded, whatever the size of the recordings.
-Choices HoldContest(const RoutedTraffic& traffic, const Structure& structure,
+// `runs` is the number of sessions before they were split into tests.
+Choices HoldContest(const RoutedTraffic& traffic, std::size_t runs, const Structure& structure,
                     const EngineOptions& options);
 
 }  // namespace tracelore::state

@@ -32,7 +32,7 @@ Status Learn(const std::vector<Session>& sessions, const EngineOptions& options,
   options.Announce("searching for the structure");
   const Structure structure = SearchStructure(tests, quiet).structure;
   options.Announce("comparing examples with programs");
-  const Choices choices = HoldContest(tests, structure, quiet);
+  const Choices choices = HoldContest(tests, sessions.size(), structure, quiet);
   auto scores = std::async(std::launch::async,
                            [&] { return ScoreOperations(tests, structure, choices, quiet); });
   LearnPrograms(sessions, options, structure, choices, file);

@@ -307,6 +307,11 @@ StatusOr<Recording> Sources::ReadTraffic() {
   }
   ASSIGN_OR_RETURN(rpc::Schema schema, rpc::ReadSchema(schemas));
   rpc::Codec codec = rpc::Unify(std::move(schema), recording);
+  if (!schemas.empty() && !codec.forms.empty() &&
+      std::ranges::none_of(codec.forms, [](const auto& form) { return form.second.is_named; }))
+    remark(
+        "warning: the schema of --proto fits none of the recorded calls, so their fields go by "
+        "number");
   RETURN_IF_ERROR(Redact(recording, secrets));
   protocols_ = SetProtocolsAside(std::move(codec), recording);
   return recording;

@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t kMaxPrefixBytes = 32;
 // Shorter texts count only whole, and under their own name.
 constexpr std::size_t kTellingBytes = 4;
+constexpr std::size_t kLeastIdBytes = 8;
 // A time further from its exchange is data, such as a date of birth.
 constexpr std::chrono::hours kNearTime(24);
 constexpr std::size_t kSecondsOfTimestamp = 19;
@@ -68,7 +69,10 @@ void Carrier::Renew(const Tree& recorded, std::string_view salt, const std::stri
     Renew(recorded.items()[i], salt, recorded.is_object() ? recorded.keys()[i] : name);
   std::string text = recorded.text();
   if (!IsOneOf(Words(name).empty() ? "" : Words(name).back(), {"id", "uuid", "delivery"}) ||
-      !LooksRandom(text) || texts_.contains(text))
+      !(LooksRandom(text) ||
+        (IsOneOf(Lower(name), {"id", "event_id", "eventid"}) && text.size() >= kLeastIdBytes &&
+         !IsDigits(text) && std::ranges::any_of(text, absl::ascii_isdigit))) ||
+      texts_.contains(text))
     return;
   const std::string fresh = Sha256(text + std::string(salt));
   const bool is_uuid = std::ranges::count(text, '-') == 4;

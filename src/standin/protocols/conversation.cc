@@ -14,7 +14,8 @@ namespace {
 using Kind = Beat::Kind;
 
 Tree OpeningOf(const Request& request) {
-  return Tree::Object({{"path", Tree::Strings(PathSegments(request.path()))},
+  return Tree::Object({{"target", std::string(request.path())},
+                       {"path", Tree::Strings(PathSegments(request.path()))},
                        {"query", FieldsToTree(ParseForm(request.query()))}});
 }
 

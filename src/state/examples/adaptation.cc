@@ -3,12 +3,14 @@
 #include <absl/strings/ascii.h>
 #include <algorithm>
 
+#include <fmt/core.h>
 #include <ranges>
 #include "base/text.h"
 #include "state/values/fields.h"
 #include "traffic/message/body.h"
 #include "traffic/message/fields.h"
 #include "virtualize/http_rules.h"
+#include "virtualize/operations/path_templates.h"
 
 namespace tracelore::state::examples {
 namespace {
@@ -171,9 +173,13 @@ std::string Adaptation::NextNumber(const std::string& name, const std::string& o
     return std::to_string(std::max<std::int64_t>(number - static_cast<std::int64_t>(before), 1) +
                           now);
   }
-  std::int64_t next = closeness_ <= Closeness::kRepeated || !IsTelling(old)
-                          ? number
-                          : ParseInteger(memory_.Redraw(old)).value_or(number);
+  // Unless it repeats the recording, the first record gets the number that the first one had.
+  const auto earlier =
+      static_cast<std::int64_t>(CountBorn(old_, old_.records->OfKind(made_->kind)));
+  std::int64_t next = closeness_ <= Closeness::kRepeated ? number
+                      : !IsTelling(old)                  ? std::max<std::int64_t>(number - earlier,
+                                                                 std::min<std::int64_t>(number, 1))
+                                        : ParseInteger(memory_.Redraw(old)).value_or(number);
   for (const RecordNumber last : std::views::reverse(live_.records->OfKind(made_->kind))) {
     const Record& record = *live_.Find(last);
     const auto key = std::ranges::find_if(record.keys, [&](const Field& own) {
@@ -192,6 +198,26 @@ std::string Adaptation::NextNumber(const std::string& name, const std::string& o
   return std::to_string(next);
 }
 
+// A key such as shelves/1/books/a7f3 or order-7, of which only the end is new.
+std::string Adaptation::NextName(const std::string& old, bool keeps_it) {
+  const std::size_t slash = old.rfind('/') + 1;
+  const bool is_counted = !LooksMadeUp(old.substr(slash)) && absl::ascii_isdigit(old.back()) &&
+                          old.size() - old.find_last_not_of("0123456789") < 6;
+  const std::size_t end = is_counted ? old.find_last_not_of("0123456789") + 1 : slash;
+  const std::string start = renaming_.RenameInside(old.substr(0, end));
+  const auto is_taken = [&](const std::string& key) {
+    return !live_.records->WithKey(key).empty();
+  };
+  if (keeps_it && !is_taken(start + old.substr(end))) return start + old.substr(end);
+  if (!is_counted) return start + memory_.Redraw(old.substr(end));
+  std::size_t number = live_.records->OfKind(made_->kind).size();
+  const auto spelled = [&] {
+    return fmt::format("{}{:0{}}", start, number, old[end] == '0' ? old.size() - end : 1);
+  };
+  for (++number; is_taken(spelled());) ++number;
+  return spelled();
+}
+
 void Adaptation::DrawFreshValues() {
   for (const std::string& old : example_.fresh) {
     bool is_number = false;
@@ -207,6 +233,11 @@ void Adaptation::DrawFreshValues() {
     if (is_number || renaming_.Has(old)) continue;
     // A recorded id is given out once, and only where the test is the recorded one.
     const bool keeps_it = closeness_ <= Closeness::kRepeated && !world_.HasShown(old);
+    if (made_ != nullptr && made_->HasKey(old) &&
+        (IsResourceName(old) || (!LooksMadeUp(old) && absl::ascii_isdigit(old.back())))) {
+      renaming_.EquateText(old, renaming_.Own(NextName(old, keeps_it)));
+      continue;
+    }
     // It may be built on a name, as in "arn:topic:orders", and then only the rest is drawn.
     const std::size_t named = EndOfSentText(old, *old_.asked);
     const std::string start = old.substr(0, named);
@@ -387,6 +418,10 @@ Response Adaptation::Respond() {
     if (const std::optional<Field> move = answered.failed ? std::nullopt : world_.MoveOf(live_))
       Relink(body, *move);
     NoteMemberCount();
+    if (const auto token = customs_.next_tokens.find(live_.variant);
+        has_more_ == true && token != customs_.next_tokens.end() && body.is_object() &&
+        body[token->second].absent())
+      body.Add(token->second, "0");
     Recount(body, "");
     response.body = body == answered.body ? recorded.body : Format(body);
   }

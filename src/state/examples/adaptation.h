@@ -42,6 +42,7 @@ class Adaptation {
   // In adaptation.cc.
   void EquateSentKeys();
   void PairRecords();
+  std::string NextName(const std::string& old, bool keeps_it);
   void DrawFreshValues();
   std::string NextNumber(const std::string& name, const std::string& old) const;
   void Remember();
@@ -97,6 +98,7 @@ class Adaptation {
   Renaming renaming_;
   std::vector<std::pair<std::size_t, std::size_t>> counts_;  // That have changed, from and to.
   std::optional<bool> has_more_;
+  std::size_t page_end_ = 0;  // How many records the page and those before it have.
   std::vector<std::pair<std::string_view, std::string_view>>
       numbers_;  // The keys of the new record.
 };

@@ -147,7 +147,7 @@ std::optional<Record> World::Made(const Situation& situation, const Answered& an
            named->alive;
   };
   if (route.is_procedure && route.intent != Intent::kCreate && route.intent != Intent::kStore &&
-      NameRoleOf(keys.front().name) == NameRole::kId &&
+      (NameRoleOf(keys.front().name) == NameRole::kId || route.intent == Intent::kChange) &&
       std::ranges::any_of(situation.asked->data, names_it))
     return std::nullopt;
   if (changes_subject && situation.subject().HasKey(first)) return std::nullopt;

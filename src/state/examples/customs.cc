@@ -127,6 +127,9 @@ class CustomsLearner {
       Listing& listing = customs_.listings[HashOf(example.situation.variant, name)];
       listing.items.try_emplace(record->kind, Listing::Item{&example, &child});
       customs_.main_listings.try_emplace(example.situation.variant, &listing);
+      for (const std::string& member : example.answered->body.keys()) {
+        if (NamesNextToken(member)) customs_.next_tokens[example.situation.variant] = member;
+      }
       if (!listed.empty()) {
         std::array<int, 3>& votes = orders_[&listing];
         ++votes[listed.back()->number < record->number ? 0 : 1];

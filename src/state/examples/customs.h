@@ -47,6 +47,8 @@ struct Customs {
   // By operation and the array's name, and again all of one operation.
   std::map<Hash, Listing> listings;
   absl::flat_hash_map<Hash, const Listing*> main_listings;
+  // The member that leads to the next page, which a last page may lack; by variant.
+  absl::flat_hash_map<Hash, std::string> next_tokens;
   // What each collection held before any write, by address and key.
   absl::flat_hash_map<std::string, std::vector<const Tree*>> stock;
 

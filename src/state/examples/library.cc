@@ -10,6 +10,7 @@
 #include "traffic/message/message.h"
 #include "traffic/redaction/pseudonyms.h"
 #include "virtualize/lexicon.h"
+#include "virtualize/operations/path_templates.h"
 
 namespace tracelore::state::examples {
 namespace {
@@ -35,6 +36,11 @@ bool MayBeDrawn(const Datum& datum) {
          !Mask::Parse(text) && !datum.name.starts_with("@xmlns");
 }
 
+bool IsNewResourceName(const std::string& text, const Asked& asked) {
+  return IsResourceName(text) &&
+         std::ranges::count(asked.data, text.substr(text.rfind('/') + 1), &Datum::text) == 0;
+}
+
 // Null once a value has turned out to last: it shows in two sessions, or in two new records.
 using FirstShown = absl::flat_hash_map<std::string_view, Example*>;
 
@@ -54,7 +60,8 @@ void NoteShownValues(Example& example, const absl::flat_hash_set<Hash>& sent,
     const std::string& text = datum.text();
     const bool is_key = made != nullptr && made->HasKey(text) &&
                         (!IsTelling(text) || !shown.contains(StableHash(text)));
-    if (is_key && (IsDigits(text) || MayBeDrawn(datum)) &&
+    if (is_key &&
+        (IsDigits(text) || MayBeDrawn(datum) || IsNewResourceName(text, example.asked())) &&
         std::ranges::count(example.fresh, text) == 0 &&
         std::ranges::none_of(example.asked().data, [&](const Datum& own) {
           return own.text() == text && (IsTelling(text) || own.name == datum.name);

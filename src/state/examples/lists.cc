@@ -86,6 +86,7 @@ std::vector<const Record*> Adaptation::Members(const Listing* listing, bool is_c
                 : page->has_more || page->skipped > 0)) {
     if (old_page) counts_.emplace_back(old_page->total, page->total);
     has_more_ = page->has_more;
+    page_end_ = page->skipped + page->records.size();
     return page->records;
   }
 
@@ -300,6 +301,9 @@ void Adaptation::Recount(Tree& node, std::string_view name) const {
   for (std::size_t i = 0; i < node.keys().size(); ++i) Recount(node.items()[i], node.keys()[i]);
   if (has_more_ && IsOneOf(node.text(), {"true", "false"}) && HasWord(name, lexicon::kMoreWords))
     node = TypedLike(*has_more_ ? "true" : "false", node);
+  if (has_more_ && node.is_string() && NamesNextToken(name) &&
+      (!*has_more_ || IsDigits(node.text())))
+    node = *has_more_ ? std::to_string(page_end_) : "";
   if (node.is_string() && Contains(node.text(), "page=")) node = Repaged(node.text());
   if (!IsDigits(node.text()) || !NamesCount(name) || HasWord(name, {"page", "pages", "max"}))
     return;

@@ -106,6 +106,10 @@ bool NamesCount(std::string_view name) {
          HasAnyPart(Letters(name), {"numberof", "keycount", "totalcount"});
 }
 
+bool NamesNextToken(std::string_view name) {
+  return HasWord(name, {"next"}) && HasWord(name, {"token"});
+}
+
 bool NamesSize(std::string_view name) { return HasWord(name, lexicon::kSizeWords); }
 
 bool NamesVersion(std::string_view name) { return IsOneOf(Letters(name), lexicon::kVersionFields); }

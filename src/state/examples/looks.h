@@ -51,6 +51,7 @@ bool NamesPerCallValue(std::string_view name);
 // Whether its value stays the same when a client tries a write again.
 bool NamesRetryKey(std::string_view name);
 bool NamesCount(std::string_view name);
+bool NamesNextToken(std::string_view name);
 bool NamesSize(std::string_view name);
 bool NamesVersion(std::string_view name);
 

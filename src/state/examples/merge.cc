@@ -162,6 +162,9 @@ Tree Adaptation::MakeObject(const Tree& node, const Context& context) {
     // A map may be keyed by names.
     const std::string new_key = renaming_.is_identity() ? key : RenamedKey(key, context);
     if (was_sent && !is_there && new_key == key && NameRoleOf(key) != NameRole::kId) {
+      if (live_.asked->omits_defaults &&
+          !customs_.defaults.contains(is_record ? HashOf(context.old->kind, key) : 0))
+        continue;
       const Hash member = is_record ? HashOf(context.old->kind, key) : 0;
       const auto usual = customs_.defaults.find(member);
       if (usual != customs_.defaults.end() && !customs_.absent_unless_sent.contains(member)) {

@@ -10,6 +10,7 @@
 #include "traffic/message/body.h"
 #include "traffic/message/graphql.h"
 #include "traffic/message/message.h"
+#include "traffic/rpc/codec.h"
 #include "virtualize/http_rules.h"
 #include "virtualize/lexicon.h"
 
@@ -131,6 +132,7 @@ std::shared_ptr<const Asked> ReadAsked(const Request& request, Tree tree,
   asked->raw = request.body;
   asked->copied = CopiedAddress(request);
   asked->time = time;
+  asked->omits_defaults = !rpc::WireType(request.headers).empty();
   asked->clients_time = ClocksOf(request, time).clients;
   asked->reads = asked->route->reads;
   if (Tree* query = tree.Find("query")) asked->query = Nested(std::move(*query));
@@ -143,10 +145,17 @@ std::shared_ptr<const Asked> ReadAsked(const Request& request, Tree tree,
     asked->reads = !graphql.mutates;
     asked->query.Set("selection", Tree::Int(HashOfSelection(graphql.selection)));
   }
-  const bool is_bare = std::ranges::any_of(asked->body.keys(), [&](const std::string& key) {
-    return std::ranges::binary_search(members, key);
-  });
+  const auto has_members = [&](const Tree& node) {
+    return std::ranges::any_of(node.keys(), [&](const std::string& key) {
+      return std::ranges::binary_search(members, key);
+    });
+  };
+  const bool is_bare = has_members(asked->body);
   asked->fields = is_bare ? &asked->body : &Core(asked->body);
+  // A call often has its record beside a parent or a mask.
+  for (const Tree& part : asked->body.items()) {
+    if (asked->omits_defaults && !is_bare && has_members(part)) asked->fields = &part;
+  }
 
   for (std::size_t i = 0; i < path.size(); ++i) {
     if (asked->route->steps[i] != kAnyKey) continue;

@@ -75,6 +75,7 @@ struct Asked : Message {
   const Tree* fields = nullptr;  // The body without its envelope.
   std::string copied;            // The address whose body it asks to copy; empty if none.
   bool reads = false;
+  bool omits_defaults = false;  // In protobuf, a member that is left out is zero or empty.
   Time time;
   Time clients_time;
 };

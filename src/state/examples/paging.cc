@@ -157,6 +157,9 @@ std::optional<Page> PageOf(const Situation& situation, const Customs& customs) {
                  : record->number == mention.last_listed;
     });
     if (last != all.end()) page.skipped = last - all.begin() + 1;
+    // A token that is a small number is an offset.
+    if (HasWord(datum.name, {"token"}) && IsDigits(datum.text()) && !IsTelling(datum.text()))
+      page.skipped = NumberIn(&datum, 0);
   }
   page.total = all.size();
   page.has_more = page.skipped + page.limit < page.total;

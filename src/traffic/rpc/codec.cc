@@ -31,6 +31,19 @@ void MakePlain(const Dialect& dialect, Headers& headers, bool has_type = true) {
                                      dialect.is_call() ? "application/grpc" : dialect.type)});
 }
 
+// A field that an update's mask names and its record lacks is cleared, which null says to engines.
+std::string WithMaskApplied(const std::string& body) {
+  Tree request = ParseJson(body).value_or(Tree());
+  const auto record = std::ranges::find_if(request.items(), &Tree::is_object);
+  if (!request.is_object() || record == request.items().end()) return body;
+  for (const std::string& field : Split(request["updateMask"].text(), ",")) {
+    if (!field.empty() && field.find_first_of(".*") == std::string::npos &&
+        (*record)[field].absent())
+      record->Add(field, Tree::Null());
+  }
+  return ToJson(request);
+}
+
 }  // namespace
 
 std::string_view WireType(const Headers& headers) {
@@ -148,6 +161,8 @@ StatusOr<Request> Translator::Plain(Request wire, std::size_t max_bytes, bool is
     messages.push_back(std::move(wire.body));
   }
   ASSIGN_OR_RETURN(wire.body, PlainBody(Side::kRequest, messages, is_list));
+  if (method_ != nullptr && Contains(wire.body, "\"updateMask\""))
+    wire.body = WithMaskApplied(wire.body);
   MakePlain(dialect_, wire.headers);
   if (dialect_.is_call()) EraseHeader(wire.headers, "accept");
   return wire;

@@ -48,6 +48,13 @@ bool IsAboutMany(const std::string& method) {
                                           {"list", "search", "stream", "query", "watch", "all"});
 }
 
+// As seconds or milliseconds since 1970 are, in this century.
+bool IsTime(const Place& place) {
+  return !place.values.empty() && std::ranges::all_of(place.values, [](const std::string& value) {
+    return (value.size() == 10 || value.size() == 13) && (value[0] == '1' || value[0] == '2');
+  });
+}
+
 class Namer {
  public:
   explicit Namer(const std::vector<Sample>& samples) {
@@ -132,7 +139,7 @@ class Namer {
     return true;
   }
 
-  // Answers that have a value under one number are of one type, unless another number says not.
+  // Fields under one number are the same, in two messages of one type.
   void JoinTypes(const Layout& a, const Layout& b) {
     std::vector<Pair> pairs;
     for (const auto& [key, field] : a.fields) {
@@ -170,12 +177,29 @@ class Namer {
                        places_[entry.first.first].key == places_[entry.first.second].key);
     });
     for (const auto& [pair, count] : ranked) Join(pair.first, pair.second);
+    // For each two messages, how many fields they share under one number; below zero if any
+    // differs.
+    std::map<Pair, int> agreement;
     for (const auto& [pair, count] : ranked) {
+      if (classes_[pair.first] != classes_[pair.second]) continue;
+      const auto first_of = [&](std::size_t place) {
+        return index_.at(&places_[place].message->fields.begin()->second);
+      };
+      int& fields = agreement[std::minmax({first_of(pair.first), first_of(pair.second)})];
+      fields = fields >= 0 && places_[pair.first].key == places_[pair.second].key ? fields + 1 : -1;
+    }
+    for (const auto& [pair, fields] : agreement) {
       const Place& a = places_[pair.first];
       const Place& b = places_[pair.second];
-      if (!a.is_sent && !b.is_sent && a.key == b.key &&
-          classes_[pair.first] == classes_[pair.second])
-        JoinTypes(*a.message, *b.message);
+      if (fields < (a.is_sent || b.is_sent
+                        ? std::min<int>(2, static_cast<int>(std::max(a.message->fields.size(),
+                                                                     b.message->fields.size())))
+                        : 1))
+        continue;
+      JoinTypes(*a.message, *b.message);
+      if (index_.contains(a.message) && index_.contains(b.message) &&
+          a.message->is_list == b.message->is_list)
+        Join(index_.at(a.message), index_.at(b.message));
     }
   }
 
@@ -218,7 +242,11 @@ class Namer {
                         (NounOf(place.method) == NounOf(first.method) ||
                          (!place.is_sent && place.key == first.key) ||
                          (IsAlone(index) && !IsAboutMany(place.method)));
-    const std::string role = first.is_sent && first.field->is_text ? "name" : "id";
+    const std::string role =
+        first.field->is_text &&
+                (first.is_sent || (!first.values.empty() && Contains(*first.values.begin(), "s/")))
+            ? "name"
+            : "id";
     return is_own || (first.is_sent && NounOf(place.method) == NounOf(first.method))
                ? role
                : NounOf(first.method) + "_" + role;
@@ -241,6 +269,7 @@ class Namer {
         name = classes_[i] != i
                    ? places_[classes_[i]].field->name
                    : unique(!place.field->fields.empty() && place.field->is_list ? "items"
+                            : IsTime(place)                                      ? "time"
                                                                                  : "f" + place.key);
       }
     }
@@ -272,6 +301,9 @@ class Namer {
 
 }  // namespace
 
-void NameFields(const std::vector<Sample>& samples) { Namer(samples).Run(); }
+void NameFields(const std::vector<Sample>& samples) {
+  Namer(samples).Run();
+  NamePagingFields(samples);
+}
 
 }  // namespace tracelore::rpc

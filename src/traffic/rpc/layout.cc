@@ -36,6 +36,13 @@ Tree Layout::Named(const Tree& numbered) const {
       for (const char* mark : {kPasswordMark, kTokenMark}) {
         if (field == fields.end()) field = fields.find(value.keys()[i] + mark);
       }
+      // These bytes read as text or as a message by chance.
+      if (const auto bytes = fields.find(value.keys()[i] + "_bytes");
+          field == fields.end() && bytes != fields.end() && !value.items()[i].is_array()) {
+        field = bytes;
+        value.items()[i] = EncodeBase64(value.items()[i].is_object() ? FromNumbers(value.items()[i])
+                                                                     : value.items()[i].text());
+      }
       const bool is_known = field != fields.end() && !field->second.name.empty();
       named.Add(is_known ? field->second.name : "field_" + value.keys()[i],
                 is_known ? field->second.Named(value.items()[i]) : value.items()[i]);

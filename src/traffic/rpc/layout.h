@@ -39,5 +39,7 @@ struct Sample {
 // Gives one name to the fields that carry the same values, and names such as `id` to those that
 // name records. The samples are in the order of the recordings.
 void NameFields(const std::vector<Sample>& samples);
+// Its last step: the size of a page, the token of the next, and the length of a list.
+void NamePagingFields(const std::vector<Sample>& samples);
 
 }  // namespace tracelore::rpc

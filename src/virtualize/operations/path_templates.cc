@@ -397,6 +397,11 @@ std::string LikelyTemplate(std::string_view path) {
   return Join(segments, "/");
 }
 
+bool IsResourceName(std::string_view text) {
+  static const RE2 name(R"(([a-z][a-zA-Z]*s/[\w.~-]+/)*[a-z][a-zA-Z]*s/[\w.~-]+)");
+  return Contains(text, "/") && RE2::FullMatch(text, name);
+}
+
 bool IsPlaceholder(std::string_view text) {
   static const RE2 placeholder(
       R"(<[\w .-]+>|\$\{[^}]+\}|\{\{[^}]+\}\}|\[?(?:REDACTED|FILTERED|SANITIZED)\]?|Sanitized)",

@@ -21,6 +21,9 @@ std::optional<Operation> ReadRoute(const std::string& route);
 // The path with a variable for each segment that looks generated.
 std::string LikelyTemplate(std::string_view path);
 
+// Whether it is a collection and a key, or several such pairs, as in shelves/1/books/a7f3.
+bool IsResourceName(std::string_view text);
+
 // Whether a recorder's filter wrote it in place of a real value, as <API_KEY>.
 bool IsPlaceholder(std::string_view text);
 
