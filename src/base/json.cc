@@ -86,8 +86,15 @@ class TreeBuilder final : public Json::json_sax_t {
   std::optional<std::size_t> flaw_;
 };
 
-std::string Quoted(const std::string& text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+void AppendQuoted(const std::string& text, std::string& out) {
+  const auto is_plain = [](unsigned char c) {
+    return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
+  };
+  if (std::ranges::all_of(text, is_plain)) {
+    out.append(1, '"').append(text).append(1, '"');
+  } else {
+    out += Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+  }
 }
 
 nlohmann::ordered_json ToLibrary(const Tree& tree) {
@@ -111,25 +118,23 @@ nlohmann::ordered_json ToLibrary(const Tree& tree) {
 // The structure is written here because the library would respell numbers.
 void Append(const Tree& tree, std::string& out) {
   if (!tree.is_container()) {
-    out += tree.is_string() ? Quoted(tree.text()) : tree.absent() ? "null" : tree.text();
+    tree.is_string() ? AppendQuoted(tree.text(), out)
+                     : void(out += tree.absent() ? "null" : tree.text());
     return;
   }
   out += tree.is_array() ? '[' : '{';
   for (std::size_t i = 0; i < tree.size(); ++i) {
     if (i > 0) out += ',';
-    if (tree.is_object()) out += Quoted(tree.keys()[i]) + ':';
+    if (tree.is_object()) {
+      AppendQuoted(tree.keys()[i], out);
+      out += ':';
+    }
     Append(tree.items()[i], out);
   }
   out += tree.is_array() ? ']' : '}';
 }
 
 }  // namespace
-
-std::optional<Tree> ParseJson(std::string_view text) {
-  TreeBuilder builder;
-  if (!Json::sax_parse(text, &builder)) return std::nullopt;
-  return builder.TakeRoot();
-}
 
 std::optional<Tree> ParseCommentedJson(std::string_view text) {
   TreeBuilder builder;

@@ -17,6 +17,13 @@ Tree Tree::Array(std::vector<Tree> items) {
   return array;
 }
 
+Tree Tree::Object(std::vector<std::string> keys, std::vector<Tree> values) {
+  Tree tree(Kind::kObject);
+  tree.keys_ = std::move(keys);
+  tree.items_ = std::move(values);
+  return tree;
+}
+
 Tree Tree::Strings(const std::vector<std::string>& texts) {
   return Array({texts.begin(), texts.end()});
 }

@@ -32,6 +32,7 @@ class Tree {
   static Tree Array(std::vector<Tree> items = {});
   static Tree Strings(const std::vector<std::string>& texts);
   static Tree Object(std::initializer_list<std::pair<std::string, Tree>> members = {});
+  static Tree Object(std::vector<std::string> keys, std::vector<Tree> values);
 
   Kind kind() const { return kind_; }
   bool absent() const { return kind_ == Kind::kAbsent; }

@@ -10,10 +10,15 @@
 
 namespace tracelore::state {
 
-ProgramSession::ProgramSession(const Program& program, const Pool& pool, std::uint64_t seed)
+Store ProgramSession::Seeded(const Program& program, Pool& pool) {
+  return {pool, program.schema, MakeDeriver(program.derived), /*keeps_all=*/false};
+}
+
+ProgramSession::ProgramSession(const Program& program, const Pool& pool, Store seeded,
+                               std::uint64_t seed)
     : program_(program),
       values_(std::make_shared<SharedPool>(pool, nullptr)),
-      store_(values_->pool, program.schema, MakeDeriver(program.derived), /*keeps_all=*/false),
+      store_(std::move(seeded)),
       generator_{std::mt19937_64(seed)} {}
 
 template <typename Act>

@@ -14,7 +14,10 @@ namespace tracelore::state {
 // One client's state, as programs need it. The program and its pool must outlive it.
 class ProgramSession {
  public:
-  ProgramSession(const Program& program, const Pool& pool, std::uint64_t seed);
+  // The store with the seeds, which all sessions start from.
+  static Store Seeded(const Program& program, Pool& pool);
+
+  ProgramSession(const Program& program, const Pool& pool, Store seeded, std::uint64_t seed);
 
   // In both, `tree` and `operation` are as the router leaves and gives them.
   // The basis is kUnknown, and nothing changes, where the program does not cover the case.

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "state/program_session.h"
 #include "traffic/session_lines.h"
 
 namespace tracelore::state {
@@ -56,12 +57,16 @@ StatusOr<std::unique_ptr<Service>> Service::Load(const ModelFile& file) {
   for (std::size_t i = 0; i < program.behaviours.size(); ++i) {
     const Behaviour& behaviour = program.behaviours[i];
     service->has_programs |= behaviour.outcome != nullptr;
+    service->has_all_programs &= behaviour.outcome != nullptr;
     service->examples_only_repeat &=
         behaviour.outcome != nullptr && behaviour.examples_up_to <= examples::Closeness::kRepeated;
     service->edited.push_back(all_edited ||
                               ModelFile::HasOverride(file.program["operations"].items()[i]) ||
                               is_edited(behaviour.outcome) || has_edit(behaviour.outcomes));
   }
+  if (service->has_programs)
+    service->seeded.emplace(ProgramSession::Seeded(program, service->pool));
+  service->recorded_exchanges = file.bulk.size();
   return service;
 }
 

@@ -24,6 +24,9 @@ class Service {
   Pool pool;
   Program program;
   bool has_programs = false;
+  bool has_all_programs = true;
+  std::optional<Store> seeded;  // If it has programs.
+  std::size_t recorded_exchanges = 0;
   // Whether programs answer all that is not a recorded request over again.
   bool examples_only_repeat = true;
   std::vector<bool> edited;  // By operation: whether an overrides file changes it.

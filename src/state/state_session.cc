@@ -17,6 +17,10 @@ using examples::Likeness;
 
 // Examples that wake late need only the latest exchanges, for a guess about a recent record.
 constexpr std::size_t kMaxBacklog = 256;
+// A session with so many writes, and with this many for each recorded exchange, is no run of the
+// recorded tests. If programs can answer everything, examples would only slow it down.
+constexpr std::size_t kLeastWritesOfLoad = 1000;
+constexpr std::size_t kWritesOfLoadForExchange = 4;
 
 // A body of another format than the example's would be stored as nonsense.
 bool IsReadable(const Likeness& match, const examples::Situation& situation) {
@@ -41,7 +45,7 @@ struct StateSession::Question {
 
 StateSession::StateSession(const Service& service, std::uint64_t seed)
     : service_(service), seed_(seed), judge_(service.total) {
-  if (service.has_programs) programs_.emplace(service.program, service.pool, seed);
+  if (service.has_programs) programs_.emplace(service.program, service.pool, *service.seeded, seed);
   if (!programs_ || !service.examples_only_repeat) Wake();
 }
 
@@ -51,7 +55,8 @@ StateSession::StateSession(const StateSession& other)
       judge_(other.judge_),
       examples_(other.examples_),
       backlog_(other.backlog_),
-      has_written_(other.has_written_) {
+      has_written_(other.has_written_),
+      writes_while_awake_(other.writes_while_awake_) {
   if (other.programs_) programs_.emplace(other.programs_->Clone());
 }
 
@@ -234,7 +239,7 @@ std::optional<Answer> StateSession::ByProgramAlone(const tracelore::Call& call) 
   answer.operation = program.schema.router.operations()[*operation].name();
   has_written_ |= !reads && answer.response.status < 400;
   if (reads && backlog_.size() == kMaxBacklog) return answer;
-  if (backlog_.size() == kMaxBacklog) backlog_.erase(backlog_.begin());
+  if (backlog_.size() == kMaxBacklog) backlog_.pop_front();
   backlog_.push_back(std::make_shared<const Exchange>(
       Exchange{.request = request, .response = answer.response, .time = call.now}));
   return answer;
@@ -314,6 +319,13 @@ Answer StateSession::Respond(const tracelore::Call& call) {
   if (answer.basis == Basis::kUnknown) answer.own_record = own_record;
   if (question.operation)
     answer.operation = service_.program.schema.router.operations()[*question.operation].name();
+  if (!question.situation.asked->reads && service_.has_all_programs &&
+      ++writes_while_awake_ >
+          std::max(kLeastWritesOfLoad, kWritesOfLoadForExchange * service_.recorded_exchanges)) {
+    examples_.reset();
+    writes_while_awake_ = 0;
+    has_written_ = true;
+  }
   return answer;
 }
 

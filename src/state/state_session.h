@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <deque>
 #include "state/examples/session.h"
 #include "state/program_session.h"
 #include "state/service.h"
@@ -61,8 +62,9 @@ class StateSession final : public ModelSession {
   // Where programs answer nearly all, the examples sleep until a request needs them. Then they
   // catch up on the backlog.
   std::optional<examples::ExampleSession> examples_;
-  std::vector<std::shared_ptr<const Exchange>> backlog_;
+  std::deque<std::shared_ptr<const Exchange>> backlog_;
   bool has_written_ = false;
+  std::size_t writes_while_awake_ = 0;
   std::optional<ProgramSession> programs_;  // Unless the model has none.
 };
 

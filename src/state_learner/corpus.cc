@@ -61,12 +61,15 @@ void Corpus::Rebind() {
 
 void Corpus::Replay() {
   stores_.clear();
+  const auto seeded = [&] {
+    return Store(pool, program.schema, MakeDeriver(program.derived), /*keeps_all=*/true);
+  };
+  const Store start = seeded();
   for (std::size_t session = 0; session < sessions.size(); ++session) {
     // A store reads the seeds only as it starts.
     const auto older = older_seeds.find(session);
     if (older != older_seeds.end()) program.schema.seeds.swap(older->second);
-    Store& store = stores_.emplace_back(pool, program.schema, MakeDeriver(program.derived),
-                                        /*keeps_all=*/true);
+    Store& store = stores_.emplace_back(older != older_seeds.end() ? seeded() : start);
     if (older != older_seeds.end()) program.schema.seeds.swap(older->second);
     for (Step& step : sessions[session]) {
       step.after = step.before = store.Look(pool, step.request);

@@ -53,15 +53,17 @@ class FitModel final : public Model {
   FitModel(const Evidence& evidence, const Structure& structure) : fit_(evidence, structure) {
     FitStore(fit_);
     FitResponses(fit_);
+    seeded_.emplace(ProgramSession::Seeded(fit_.program, fit_.pool));
   }
 
   std::unique_ptr<ModelSession> Open(std::uint64_t seed) const override {
     return std::make_unique<FitSession>(fit_.program,
-                                        ProgramSession(fit_.program, fit_.pool, seed));
+                                        ProgramSession(fit_.program, fit_.pool, *seeded_, seed));
   }
 
  private:
   Corpus fit_;
+  std::optional<Store> seeded_;
 };
 
 // The first sessions, since later ones may rest on what those left.

@@ -91,6 +91,7 @@ Store::Deriver MakeDeriver(const DerivedFacts& derived) {
 }
 
 Value Interpreter::Run(const Node& node, const Environment& environment) {
+  root_ = &node;
   Frame frame{environment, environment};
   return Make(node, frame, nullptr);
 }
@@ -216,27 +217,73 @@ Value Interpreter::MakeArray(const Node& node, Frame& frame, Value path) {
   return machine_.pool.Array(std::move(items));
 }
 
+// Learning asks about earlier moments, and a record in focus may be an earlier version.
+std::optional<QueryPlan> Interpreter::Plan(const Node& query, const Frame& frame) {
+  const Environment& environment = frame.environment;
+  if (query.keys.size() != 1 || !environment.has_store()) return std::nullopt;
+  const History& history = environment.store().history();
+  const std::span<const RecordId> all = history.OfKind(query.keys.front());
+  if (all.size() < QueryPlan::kLeastRecords || history.keeps_all() ||
+      environment.moment() != history.moment() ||
+      (environment.focus() != nullptr && environment.focus()->kind == query.keys.front()))
+    return std::nullopt;
+  const Environment inside = environment.Inside(&history.Latest(all.front()));
+  return PlanQuery(query, history, [&](const Expr& expr) {
+    return Compute(expr, {inside, frame.root});
+  });
+}
+
+bool Interpreter::ReadsTotals() const {
+  const auto is_total = [](const Expr& part) {
+    return part.variable.role.is(Role::kOut) && part.variable.field->text.ends_with("|total");
+  };
+  return AnyExpr(*root_, is_total) || std::ranges::any_of(views_, [&](const auto& view) {
+           return AnyExpr(*view.second, is_total);
+         });
+}
+
 Value Interpreter::MakeQuery(const Node& node, Frame& frame, Value path) {
   Pool& pool = machine_.pool;
   std::vector<std::pair<Value, const Record*>> records;
   const bool is_outermost = &frame.environment == &frame.root;
   const ListConventions conventions(pool, is_outermost ? unrecorded_ : Facts());
-  const bool needs_preview =
-      (NeedsPreview(node) && !is_preview_) || (is_outermost && !unrecorded_.empty());
-  for (const Record* record : frame.environment.RecordsOf(node.keys)) {
+  const bool needs_preview = (NeedsPreview(node) && !is_preview_) || conventions.ReadsItems();
+  const auto consider = [&](const Record* record) {
     const Environment inside = frame.environment.Inside(record);
     Frame candidate{inside, frame.root,
                     needs_preview ? Preview(*node.children[0], inside) : Facts()};
     const auto passes = [&](const Expr& test) { return IsTrue(Compute(test, candidate)); };
-    if (!std::ranges::all_of(node.tests, passes) || !conventions.Admits(candidate.out)) continue;
+    if (!std::ranges::all_of(node.tests, passes) || !conventions.Admits(candidate.out)) return;
     std::vector<Field>* const provenance = std::exchange(provenance_, nullptr);
     const Value key = conventions.SortKey(candidate.out);
     records.emplace_back(key != nullptr ? key : Make(*node.children[1], candidate, nullptr),
                          record);
     provenance_ = provenance;
+  };
+  Value total = nullptr;
+  if (const std::optional<QueryPlan> plan = Plan(node, frame)) {
+    const History& history = frame.environment.store().history();
+    if (plan->lists_all && !conventions.ReadsItems())
+      total = ReadVariable(
+          pool, frame.environment,
+          {{Role::kState}, Section::kOwn, pool.Dotted(pool.String("count"), node.keys.front())});
+    const Value size = conventions.Limit(Compute(node.limit, frame));
+    const double end =
+        plan->is_ordered && !conventions.Sorts() && (total != nullptr || !ReadsTotals())
+            ? EndOfWindow(conventions.Skip(Compute(node.skip, frame), size), size)
+            : HUGE_VAL;
+    const bool starts_at_end = plan->is_reversed && end != HUGE_VAL;
+    for (std::size_t i = 0, count = plan->candidates.size();
+         i < count && static_cast<double>(records.size()) < end; ++i) {
+      const Record& record = history.Latest(plan->candidates[starts_at_end ? count - 1 - i : i]);
+      if (record.kind == node.keys.front()) consider(&record);
+    }
+  } else {
+    std::ranges::for_each(frame.environment.RecordsOf(node.keys), consider);
   }
   SortByKey(records);
-  frame.out.Set(TotalPath(pool, path), pool.Number(static_cast<double>(records.size())));
+  frame.out.Set(TotalPath(pool, path),
+                total != nullptr ? total : pool.Number(static_cast<double>(records.size())));
   const Value limit = conventions.Limit(Compute(node.limit, frame));
   KeepWindow(conventions.Skip(Compute(node.skip, frame), limit), limit, records);
 

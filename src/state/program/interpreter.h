@@ -5,6 +5,7 @@
 #include "base/http.h"
 #include "state/program/node.h"
 #include "state/program/ordering.h"
+#include "state/program/query_plan.h"
 
 namespace tracelore::state {
 
@@ -58,6 +59,8 @@ class Interpreter {
                std::string_view step);
   Value MakeObject(const Node& node, Frame& frame, Value path);
   Value MakeArray(const Node& node, Frame& frame, Value path);
+  std::optional<QueryPlan> Plan(const Node& query, const Frame& frame);
+  bool ReadsTotals() const;
   Value MakeQuery(const Node& node, Frame& frame, Value path);
   Value MakeMap(const Node& node, const Frame& frame);
   Value MakeView(const Node& node, const Frame& frame);
@@ -65,6 +68,7 @@ class Interpreter {
 
   Machine machine_;
   const Views& views_;
+  const Node* root_ = nullptr;
   bool is_preview_ = false;  // Previews within previews would multiply the cost at each level.
   bool guessed_ = false;
   std::vector<std::string> doubts_;

@@ -15,6 +15,8 @@ class ListConventions {
   // `parameters` are the unrecorded ones.
   ListConventions(Pool& pool, const Facts& parameters);
 
+  bool Sorts() const { return !sort_field_.empty(); }
+  bool ReadsItems() const { return Sorts() || !tests_.empty(); }
   // `shown` are the fields of an item. A parameter that names none of them lets it pass.
   bool Admits(const Facts& shown) const;
   // Null if no parameter orders the list.

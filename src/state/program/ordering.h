@@ -12,6 +12,12 @@ namespace tracelore::state {
 // A sort key is a value, descending(KEY), or by(KEY, KEY, ...). Equal keys keep their order.
 void SortByKey(std::vector<std::pair<Value, const Record*>>& records);
 
+// How many items a page and those before it have at most.
+inline double EndOfWindow(Value skip, Value limit) {
+  if (limit == nullptr || !limit->has_number() || limit->number < 0) return HUGE_VAL;
+  return limit->number + (skip != nullptr && skip->has_number() ? std::max(0.0, skip->number) : 0);
+}
+
 // Keeps one page.
 template <typename Item>
 void KeepWindow(Value skip, Value limit, std::vector<Item>& items) {

@@ -29,18 +29,18 @@ bool Compatible(Value a, Value b) {
 
 Directory::Directory(const Schema& schema) : schema_(&schema) {
   for (const Seed& seed : schema.seeds) {
-    entries_.push_back({seed.kind, seed.scope});
+    entries_.Add({seed.kind, seed.scope});
     SetKey(static_cast<RecordId>(entries_.size() - 1), {seed.kind, seed.key});
   }
+  entries_.Freeze();
+  holders_.Freeze();
 }
 
 RecordId Directory::Find(Key key, Value scope, bool in_path, RecordId before) const {
-  const auto holders = holders_.find(std::pair(key.domain, key.value->loose));
-  if (holders == holders_.end()) return kNoRecord;
   RecordId best = kNoRecord;
   int best_rank = -1;
   std::size_t considered = 0;
-  for (const RecordId record : holders->second | std::views::reverse) {
+  for (const RecordId record : Holders(key) | std::views::reverse) {
     const Entry& entry = entries_[record];
     const bool in_scope = Compatible(entry.scope, scope);
     if (record >= before || (in_path && !in_scope)) continue;
@@ -106,23 +106,22 @@ RecordId Directory::Twin(const ParsedRequest& request) const {
 }
 
 std::span<const RecordId> Directory::Holders(Key key) const {
-  const auto holders = holders_.find(std::pair(key.domain, key.value->loose));
-  return holders == holders_.end() ? std::span<const RecordId>() : holders->second;
+  return holders_[{key.domain, key.value->loose}];
 }
 
 void Directory::SetKey(RecordId record, Key key) {
   key.value = key.value->loose;
-  auto& keys = entries_[record].keys;
+  auto& keys = entries_.Edit(record).keys;
   const auto old = std::ranges::find(keys, key.domain, &Key::domain);
   if (old == keys.end()) {
     keys.push_back(key);
   } else {
     if (old->value == key.value) return;
-    auto& holders = holders_[{old->domain, old->value}];
+    auto& holders = holders_.Edit({old->domain, old->value});
     holders.erase(std::ranges::find(holders, record));
     *old = key;
   }
-  holders_[{key.domain, key.value}].push_back(record);
+  holders_.Edit({key.domain, key.value}).push_back(record);
 }
 
 void Directory::NoteDependence(const ParsedRequest& request, const Change& change) {
@@ -130,12 +129,13 @@ void Directory::NoteDependence(const ParsedRequest& request, const Change& chang
     if (&reference == change.reference || reference.leaf.place.in_headers()) continue;
     const RecordId other = Describes(reference.leaf, change) ? Find(reference) : kNoRecord;
     if (other == kNoRecord || other == change.record) continue;
-    if (change.type == Change::Type::kCreated) entries_[change.record].owner = other;
+    if (change.type == Change::Type::kCreated) entries_.Edit(change.record).owner = other;
     if (other != FindOwn(reference)) continue;
     const bool is_parent = reference.in_path && change.type == Change::Type::kCreated &&
                            (entries_[other].kind != entries_[change.record].kind ||
                             IsAbove(reference, entries_[change.record]));
-    (is_parent ? entries_[other].children : entries_[other].dependants).push_back(change.record);
+    Entry& named = entries_.Edit(other);
+    (is_parent ? named.children : named.dependants).push_back(change.record);
   }
 }
 
@@ -144,9 +144,9 @@ void Directory::Create(Value kind, const ParsedRequest& request, Change change,
   const Reference* named = change.reference;
   change.type = Change::Type::kCreated;
   change.record = static_cast<RecordId>(entries_.size());
-  entries_.push_back({kind, named != nullptr ? named->scope : request.variables});
+  entries_.Add({kind, named != nullptr ? named->scope : request.variables});
   if (!changes.empty() && entries_[changes.front().record].kind != kind)
-    entries_.back().owner = changes.front().record;
+    entries_.Edit(change.record).owner = changes.front().record;
   NoteDependence(request, change);
   if (named != nullptr) SetKey(change.record, KeyOf(*named));
   changes.push_back(change);
@@ -157,7 +157,7 @@ void Directory::Delete(Change change, bool cascade, std::vector<Change>& changes
   for (std::vector<Change> doomed = {change}; !doomed.empty();) {
     const Change next = doomed.back();
     doomed.pop_back();
-    Entry& entry = entries_[next.record];
+    Entry& entry = entries_.Edit(next.record);
     if (!std::exchange(entry.alive, false)) continue;
     changes.push_back(next);
     const auto condemn = [&](RecordId record) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "state/store/layered.h"
 #include "state/store/parsed_request.h"
 
 namespace tracelore::state {
@@ -89,8 +89,8 @@ class Directory {
   void NoteDependence(const ParsedRequest& request, const Change& change);
 
   const Schema* schema_;
-  std::vector<Entry> entries_;
-  absl::flat_hash_map<std::pair<Value, Value>, absl::InlinedVector<RecordId, 2>> holders_;
+  LayeredVector<Entry> entries_;
+  LayeredMap<std::pair<Value, Value>, absl::InlinedVector<RecordId, 2>> holders_;
 };
 
 // Whether a leaf describes the changed record: it is in the record's own element, or in none.

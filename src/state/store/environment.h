@@ -38,6 +38,7 @@ class Environment {
   Environment() = default;
   Environment(const Store& store, int moment) : store_(&store), moment_(moment) {}
 
+  bool has_store() const { return store_ != nullptr; }
   const Store& store() const { return *store_; }
   int moment() const { return moment_; }
   const absl::InlinedVector<Binding, 8>& bindings() const { return bindings_; }

@@ -1,4 +1,5 @@
 #include "state/store/history.h"
+#include <ranges>
 
 namespace tracelore::state {
 namespace {
@@ -12,9 +13,11 @@ const Record* VersionAt(const History::Versions& versions, int moment) {
 }  // namespace
 
 RecordId History::CountAt(int moment) const {
-  const auto later = std::ranges::upper_bound(
-      records_, moment, {}, [](const Versions& versions) { return versions.front()->moment; });
-  return static_cast<RecordId>(later - records_.begin());
+  const auto ids = std::views::iota(RecordId{0}, static_cast<RecordId>(records_.size()));
+  return static_cast<RecordId>(
+      std::ranges::upper_bound(ids, moment, {},
+                               [&](RecordId id) { return records_[id].front()->moment; }) -
+      ids.begin());
 }
 
 const Record* History::At(RecordId record, int moment) const {
@@ -26,17 +29,37 @@ const Record& History::Totals(int moment) const {
   return totals != nullptr ? *totals : *totals_.front();
 }
 
-std::span<const RecordId> History::OfKind(Value kind) const {
-  const auto found = by_kind_.find(kind);
-  return found == by_kind_.end() ? std::span<const RecordId>() : found->second;
+std::span<const RecordId> History::OfKind(Value kind) const { return by_kind_[kind]; }
+
+void History::AddTo(Index& index, Value value, RecordId record) {
+  if (value == nullptr) return;
+  auto& holders = index[value->loose];
+  const auto* const place = std::ranges::lower_bound(holders, record);
+  if (place == holders.end() || *place != record) holders.insert(place, record);
+}
+
+std::span<const RecordId> History::WithValue(Section section, Value field, Value value) const {
+  const auto [index, is_new] = indexes_.try_emplace({section, field});
+  for (RecordId id = 0; is_new && id < records_.size(); ++id)
+    AddTo(index->second, Latest(id)[section].Get(field), id);
+  const auto holders = index->second.find(value->loose);
+  return holders == index->second.end() ? std::span<const RecordId>() : holders->second;
+}
+
+void History::Freeze() {
+  Release();
+  records_.Freeze();
+  by_kind_.Freeze();
 }
 
 void History::Put(Record version) {
   if (version.id == records_.size()) {
-    records_.emplace_back();
-    by_kind_[version.kind].push_back(version.id);
+    records_.Add({});
+    by_kind_.Edit(version.kind).push_back(version.id);
   }
-  Versions& versions = records_[version.id];
+  for (auto& [field, index] : indexes_)
+    AddTo(index, version[field.first].Get(field.second), version.id);
+  Versions& versions = records_.Edit(version.id);
   Append(versions, std::move(version));
 }
 

@@ -155,7 +155,7 @@ void Matcher::Index(Pool& pool, RecordId record, Value value, bool is_key) {
   if (value == nullptr || !value->is_text_or_number() ||
       (!is_key && (value->text.size() < 3 || value->is_small_integer())))
     return;
-  std::vector<Holder>& holders = holders_[value->loose];
+  auto& holders = holders_.Edit(value->loose);
   const auto recent = holders | std::views::reverse | std::views::take(kMaxHolders);
   if (const auto known = std::ranges::find(recent, record, &Holder::record);
       known != recent.end()) {
@@ -174,10 +174,9 @@ void Matcher::Vote(const History& history, int moment, Value node, int depth,
       Vote(history, moment, item, depth + 1, votes);
     }
   }
-  const auto found = node->is_container() ? holders_.end() : holders_.find(node->loose);
-  if (found == holders_.end()) return;
+  if (node->is_container()) return;
   absl::InlinedVector<Holder, 4> existing;
-  for (const Holder& holder : found->second | std::views::reverse) {
+  for (const Holder& holder : holders_[node->loose] | std::views::reverse) {
     if (history.At(holder.record, moment) != nullptr) existing.push_back(holder);
     if (existing.size() == kMaxHolders) break;
   }

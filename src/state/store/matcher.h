@@ -33,6 +33,8 @@ class Matcher {
   Match Find(Pool& pool, const History& history, int moment, Value node,
              std::span<const Record* const> likely, std::string_view name) const;
 
+  void Freeze() { holders_.Freeze(); }
+
  private:
   struct Holder {
     RecordId record;
@@ -42,7 +44,7 @@ class Matcher {
   void Vote(const History& history, int moment, Value node, int depth,
             absl::flat_hash_map<RecordId, double>& votes) const;
 
-  absl::flat_hash_map<Value, std::vector<Holder>> holders_;
+  LayeredMap<Value, absl::InlinedVector<Holder, 2>> holders_;
   std::shared_ptr<const KeyMembers> key_members_;
 };
 

@@ -50,7 +50,13 @@ struct Record {
     return facts ? *facts : none;
   }
   void Put(Section section, Facts facts) {
-    sections.at(static_cast<std::size_t>(section)) = Share(std::move(facts));
+    // Most sections of a record are empty, or the same as another.
+    const auto* const same = std::ranges::find_if(
+        sections, [&](const SharedFacts& other) { return other && *other == facts; });
+    sections.at(static_cast<std::size_t>(section)) = facts.empty() ? nullptr
+                                                     : same != sections.end()
+                                                         ? *same
+                                                         : Share(std::move(facts));
   }
   void Merge(Section section, const Facts& newer) { Put(section, (*this)[section].Updated(newer)); }
 };

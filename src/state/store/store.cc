@@ -88,14 +88,17 @@ Store::Store(Pool& pool, const Schema& schema, Deriver deriver, bool keeps_all)
       history_(keeps_all),
       matcher_(pool, schema) {
   for (RecordId id = 0; id < schema.seeds.size(); ++id) Plant(pool, schema.seeds[id], id);
+  history_.Freeze();
+  matcher_.Freeze();
 }
 
 void Store::Plant(Pool& pool, const Seed& seed, RecordId id) {
   Record record{.id = id, .kind = seed.kind};
-  const Facts fields = ByShortName(pool, seed.fields);
+  const SharedFacts shared = Share(ByShortName(pool, seed.fields));
+  const Facts& fields = *shared;
   for (const Section section : {Section::kSent, Section::kFirst, Section::kAnswered, Section::kBorn,
                                 Section::kShown, Section::kSince}) {
-    record.Put(section, fields);
+    record.sections.at(static_cast<std::size_t>(section)) = shared;
   }
   for (const auto& [name, value] : fields) {
     matcher_.Index(pool, id, value, false);

@@ -27,7 +27,7 @@ class Store {
     bool repeats_enclosing;  // An enclosing node shows the same record.
   };
 
-  // `schema` must outlive the store. See History for `keeps_all`.
+  // `schema` must outlive the store. See History for `keeps_all`. Copies share the seeds.
   Store(Pool& pool, const Schema& schema, Deriver deriver, bool keeps_all);
 
   Environment Look(Pool& pool, const ParsedRequest& request);
