@@ -167,7 +167,7 @@ StatusOr<Avoidance> Avoid(const KnownRules& known, const AvoidOptions& options) 
       met.insert(met.end(), groups[group].rules.begin(), groups[group].rules.end());
     const std::optional<Bindings> chosen = chooser.Choose(met);
     if (!chosen) {
-      for (const std::size_t rule : chooser.Conflict(met))
+      for (const std::size_t rule : VersionSolver(services, rules).Conflict(met))
         avoidance.conflict.push_back(known.rules[rule]);
       return avoidance;
     }

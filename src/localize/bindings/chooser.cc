@@ -1,137 +1,80 @@
 #include "localize/bindings/chooser.h"
 
 #include <algorithm>
-#include <cadical.hpp>
+#include <iterator>
+#include <numeric>
 
 namespace tracelore {
-namespace {
 
-constexpr int kSatisfiable = 10;
-
-bool Lists(const std::vector<std::string>& versions, const std::string& version) {
-  return std::ranges::count(versions, version) > 0;
-}
-
-}  // namespace
-
-Chooser::Chooser(std::vector<ServiceChoice> services, const std::vector<Rule>& rules)
-    : services_(std::move(services)), solver_(std::make_unique<CaDiCaL::Solver>()) {
-  solver_->set("quiet", 1);
-  for (const ServiceChoice& service : services_) {
-    const int changes = changes_.emplace_back(NewVariable());
-    std::vector<int>& runs = runs_.emplace_back();
-    for (const std::string& version : service.available) {
-      runs.push_back(NewVariable());
-      AddClause({changes, Lists(service.current, version) ? runs.back() : -runs.back()});
-    }
-    AddClause(runs);
-    if (service.is_pinned) AddClause({-changes});
-  }
-  for (const Rule& rule : rules) AddRule(rule);
-  CountChanges();
-}
-
-Chooser::~Chooser() = default;
-
-void Chooser::AddClause(const std::vector<int>& literals) {
-  for (const int literal : literals) solver_->add(literal);
-  solver_->add(0);
-}
-
-void Chooser::AddRule(const Rule& rule) {
-  std::vector<int> ways = {-escapes_.emplace_back(NewVariable())};
-  for (std::size_t i = 0; i < services_.size(); ++i) {
-    const ServiceChoice& service = services_[i];
-    if (std::ranges::count(rule.conditions, service.attribute, &Condition::attribute) == 0)
-      continue;
-    ways.push_back(NewVariable());
-    for (std::size_t version = 0; version < runs_[i].size(); ++version) {
-      const auto accepts = [&](const Condition& condition) {
-        return condition.attribute != service.attribute ||
-               condition.Accepts(service.available[version]);
-      };
-      if (std::ranges::all_of(rule.conditions, accepts))
-        AddClause({-ways.back(), -runs_[i][version]});
-    }
-  }
-  AddClause(ways);
-}
-
-// A sequential counter (Sinz 2005).
-void Chooser::CountChanges() {
-  for (const int changes : changes_) {
-    const std::vector<int> before = std::exchange(more_changes_than_, {});
-    for (std::size_t count = 0; count <= before.size(); ++count) {
-      const int more = more_changes_than_.emplace_back(NewVariable());
-      if (count < before.size()) AddClause({-before[count], more});
-      count == 0 ? AddClause({-changes, more}) : AddClause({-changes, -before[count - 1], more});
+Chooser::Chooser(const std::vector<ServiceChoice>& services, const std::vector<Rule>& rules)
+    : services_(services), rules_(rules) {
+  for (const Rule& rule : rules) {
+    Indices& named = services_of_rule_.emplace_back();
+    for (std::size_t i = 0; i < services.size(); ++i) {
+      if (std::ranges::count(rule.conditions, services[i].attribute, &Condition::attribute) > 0)
+        named.push_back(i);
     }
   }
 }
 
-bool Chooser::Allows(const std::vector<int>& assumptions) {
-  for (const int literal : assumptions) solver_->assume(literal);
-  return solver_->solve() == kSatisfiable;
-}
-
-std::vector<int> Chooser::Escaping(const std::vector<std::size_t>& rules) const {
-  std::vector<int> literals;
-  for (const std::size_t rule : rules) literals.push_back(escapes_[rule]);
-  return literals;
-}
-
-// In order: preferred versions, untouched services, current versions, and no others.
-std::vector<int> Chooser::Wishes() const {
-  std::vector<int> preferred;
-  std::vector<int> kept;
-  std::vector<int> unused;
-  for (std::size_t i = 0; i < services_.size(); ++i) {
-    const ServiceChoice& service = services_[i];
-    for (std::size_t version = runs_[i].size(); version-- > 0;) {
-      const std::string& name = service.available[version];
-      if (Lists(service.preferred, name)) preferred.push_back(runs_[i][version]);
-      Lists(service.current, name) ? kept.push_back(runs_[i][version])
-                                   : unused.push_back(-runs_[i][version]);
-    }
-  }
-  std::vector<int> wishes = preferred;
-  for (const int changes : changes_) wishes.push_back(-changes);
-  wishes.insert(wishes.end(), kept.begin(), kept.end());
-  wishes.insert(wishes.end(), unused.begin(), unused.end());
-  return wishes;
-}
-
-std::optional<Bindings> Chooser::Choose(const std::vector<std::size_t>& rules) {
-  std::vector<int> granted = Escaping(rules);
-  if (!Allows(granted)) return std::nullopt;
-  const auto grant = [&](int wish) {
-    granted.push_back(wish);
-    if (Allows(granted)) return true;
-    granted.pop_back();
-    return false;
-  };
-  for (const int more : more_changes_than_) {
-    if (grant(-more)) break;
-  }
-  for (const int wish : Wishes()) grant(wish);
-  Allows(granted);
+std::optional<Bindings> Chooser::Choose(const Indices& rules) {
   Bindings chosen;
-  for (std::size_t i = 0; i < services_.size(); ++i) {
-    for (std::size_t version = 0; version < runs_[i].size(); ++version) {
-      if (solver_->val(runs_[i][version]) > 0)
-        chosen[services_[i].attribute].push_back(services_[i].available[version]);
+  for (std::size_t service = 0; service < services_.size(); ++service) {
+    const Bindings& alone = *Solve({{service}, {}});
+    chosen.insert(alone.begin(), alone.end());
+  }
+  for (Indices counted;;) {
+    const std::size_t before = counted.size();
+    std::ranges::copy_if(rules, std::back_inserter(counted),
+                         [&](std::size_t rule) { return IsMet(rule, chosen); });
+    if (counted.size() == before) return chosen;
+    std::ranges::sort(counted);
+    for (const Problem& problem : Separate(counted)) {
+      const std::optional<Bindings>& part = Solve(problem);
+      if (!part) return std::nullopt;
+      for (const auto& [service, versions] : *part) chosen[service] = versions;
     }
   }
-  return chosen;
 }
 
-std::vector<std::size_t> Chooser::Conflict(std::vector<std::size_t> rules) {
-  for (std::size_t i = rules.size(); i-- > 0;) {
-    std::vector<std::size_t> fewer = rules;
-    fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(i));
-    if (!Allows(Escaping(fewer))) rules = fewer;
+std::vector<Chooser::Problem> Chooser::Separate(const Indices& rules) const {
+  Indices leaders(services_.size());
+  std::iota(leaders.begin(), leaders.end(), 0);
+  for (const std::size_t rule : rules) {
+    const Indices& named = services_of_rule_[rule];
+    for (const std::size_t service : named)
+      std::ranges::replace(leaders, std::size_t{leaders[service]}, std::size_t{leaders[named[0]]});
   }
-  return rules;
+  std::map<std::size_t, Indices> rules_by_leader;
+  for (const std::size_t rule : rules)
+    rules_by_leader[leaders[services_of_rule_[rule].front()]].push_back(rule);
+  std::vector<Problem> problems;
+  for (const auto& [leader, joining] : rules_by_leader) {
+    Indices& services = problems.emplace_back(Indices(), joining).first;
+    for (std::size_t service = 0; service < leaders.size(); ++service) {
+      if (leaders[service] == leader) services.push_back(service);
+    }
+  }
+  return problems;
+}
+
+const std::optional<Bindings>& Chooser::Solve(const Problem& problem) {
+  const auto [solution, is_new] = solved_.try_emplace(problem);
+  if (!is_new) return solution->second;
+  std::vector<ServiceChoice> services;
+  for (const std::size_t service : problem.first) services.push_back(services_[service]);
+  std::vector<Rule> rules;
+  for (const std::size_t rule : problem.second) rules.push_back(rules_[rule]);
+  return solution->second = VersionSolver(std::move(services), rules).Choose();
+}
+
+bool Chooser::IsMet(std::size_t rule, const Bindings& chosen) const {
+  return std::ranges::all_of(services_of_rule_[rule], [&](std::size_t service) {
+    const std::string& name = services_[service].attribute;
+    return std::ranges::any_of(chosen.at(name), [&](const std::string& version) {
+      return AcceptsVersion(rules_[rule], name, version);
+    });
+  });
 }
 
 }  // namespace tracelore

@@ -1,57 +1,35 @@
 #pragma once
 
-#include <memory>
+#include <map>
 #include <optional>
-#include <string>
+#include <utility>
 #include <vector>
 
-#include "localize/known_rules.h"
-
-namespace CaDiCaL {  // NOLINT(readability-identifier-naming)
-class Solver;
-}
+#include "localize/bindings/version_solver.h"
 
 namespace tracelore {
 
-struct ServiceChoice {
-  std::string attribute;
-  std::vector<std::string> current;
-  std::vector<std::string> available;  // With the current ones; the likelier come first.
-  std::vector<std::string> preferred;
-  bool is_pinned = false;
-};
-
-// Chooses versions with a SAT solver. A service may run several, so a rule is escaped only if one
-// of its services runs none that the rule accepts.
+// Makes the choices of a VersionSolver from small problems. A rule counts only once a choice has
+// met it, and services that no such rule joins are chosen apart.
 class Chooser {
  public:
-  // Where it is all the same, the later services change. Conditions on other attributes are taken
-  // to hold.
-  Chooser(std::vector<ServiceChoice> services, const std::vector<Rule>& rules);
-  ~Chooser();
+  Chooser(const std::vector<ServiceChoice>& services, const std::vector<Rule>& rules);
 
-  // The versions of each service that escape the rules with these indices, with the fewest services
-  // changed. Nothing if none do.
+  // The versions of each service that escape the rules with these indices. Nothing if none do.
   std::optional<Bindings> Choose(const std::vector<std::size_t>& rules);
-  // Some of these rules, which cannot all be escaped, though any fewer can.
-  std::vector<std::size_t> Conflict(std::vector<std::size_t> rules);
 
  private:
-  int NewVariable() { return ++variables_; }
-  void AddClause(const std::vector<int>& literals);
-  void AddRule(const Rule& rule);
-  void CountChanges();
-  bool Allows(const std::vector<int>& assumptions);
-  std::vector<int> Escaping(const std::vector<std::size_t>& rules) const;
-  std::vector<int> Wishes() const;
+  using Indices = std::vector<std::size_t>;
+  using Problem = std::pair<Indices, Indices>;  // Services, and the rules that join them.
 
-  std::vector<ServiceChoice> services_;
-  std::unique_ptr<CaDiCaL::Solver> solver_;
-  int variables_ = 0;
-  std::vector<std::vector<int>> runs_;  // By service and available version.
-  std::vector<int> changes_;
-  std::vector<int> escapes_;
-  std::vector<int> more_changes_than_;
+  std::vector<Problem> Separate(const Indices& rules) const;
+  const std::optional<Bindings>& Solve(const Problem& problem);
+  bool IsMet(std::size_t rule, const Bindings& chosen) const;
+
+  const std::vector<ServiceChoice>& services_;
+  const std::vector<Rule>& rules_;
+  std::vector<Indices> services_of_rule_;
+  std::map<Problem, std::optional<Bindings>> solved_;
 };
 
 }  // namespace tracelore
