@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/formats.h"
+#include "base/own_program.h"
 #include "base/secrets/hiding.h"
 #include "base/url.h"
 #include "command_line.h"
@@ -22,7 +23,7 @@ void AddDemo(CommandLine& line) {
   app.add_flag("--pages", demo.leaves_pages, "Then keep both running, to look at in a browser");
   demo.remark = Say;
   std::error_code unknown;
-  const auto home = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
+  const auto home = OwnProgram().parent_path();
   demo.examples = std::filesystem::exists(home / "examples", unknown)
                       ? home / "examples"
                       : home / "../share/tracelore/examples";

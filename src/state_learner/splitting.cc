@@ -11,6 +11,7 @@
 #include "base/url.h"
 #include "state/examples/looks.h"
 #include "state/examples/messages.h"
+#include "traffic/abridged.h"
 #include "traffic/message/message.h"
 
 namespace tracelore {
@@ -151,7 +152,7 @@ std::vector<Session> AsTests(std::vector<Session> sessions) {
 
 RoutedTraffic AsRoutedTests(const std::vector<Session>& sessions,
                             const std::vector<std::string>& routes) {
-  std::vector<Session> tests = AsTests(sessions);
+  std::vector<Session> tests = AsTests(Abridged(sessions));
   const bool is_split = tests.size() != sessions.size();
   return RoutedTraffic(std::move(tests),
                        is_split ? RoutedTraffic(sessions, routes).operations() : routes);

@@ -14,7 +14,8 @@ std::vector<Session> SplitIntoTests(const Session& session);
 // The sessions, or their tests if they are too few to hold some out and are made of tests.
 std::vector<Session> AsTests(std::vector<Session> sessions);
 
-// The same with the operations of the whole, which fewer exchanges in a session might not give.
+// The same, abridged, with the operations of the whole, which fewer exchanges in a session might
+// not give.
 RoutedTraffic AsRoutedTests(const std::vector<Session>& sessions,
                             const std::vector<std::string>& routes);
 

@@ -118,6 +118,9 @@ std::string FormatModelFile(const ModelFile& model) {
   text.pop_back();
   text += kBulkMark;
   const auto add_bulk = [&](const ModelFile& service) {
+    std::size_t size = text.size() + kEndMark.size() + 1;
+    for (const std::string& line : service.bulk) size += 1 + kItemMark.size() + line.size();
+    text.reserve(size);
     for (const std::string& line : service.bulk) text.append("\n").append(kItemMark).append(line);
   };
   add_bulk(model);

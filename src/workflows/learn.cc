@@ -7,6 +7,7 @@
 #include "evaluation/examiner.h"
 #include "report/document_report.h"
 #include "report/fidelity_report.h"
+#include "traffic/abridged.h"
 #include "workflows/commands.h"
 #include "workflows/model_card.h"
 #include "workflows/overrides_file.h"
@@ -34,30 +35,34 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
   if (std::string& checkpoint = command.options.network.checkpoint; checkpoint.empty())
     checkpoint = command.model_path + ".checkpoint";
   command.options.Announce("reading the recordings");
-  ASSIGN_OR_RETURN(const Recording recording, command.sources.ReadTraffic());
+  ASSIGN_OR_RETURN(Recording recording, command.sources.ReadTraffic());
   command.options.contracts = command.sources.contracts();
   if (!command.sources.HasMoreThanSessions())
     RETURN_IF_ERROR(command.sources.CheckUsable(recording));
-  command.check &= !recording.sessions.empty();
+  const bool has_sessions = !recording.sessions.empty();
+  command.check &= has_sessions;
   std::optional<RoutedTraffic> traffic;
   const auto launch =
       IsSlowToLearn(command.options.engine) ? std::launch::deferred : std::launch::async;
-  auto check = std::async(launch, [&] {
-    std::vector<Session> sessions = recording.sessions;
+  auto check = std::async(launch, [&, sessions = Abridged(recording.sessions)]() mutable {
     SortByContent(sessions);
     traffic.emplace(std::move(sessions), command.options.routes);
     return command.check ? CheckFidelity(*traffic, command.options) : std::nullopt;
   });
-  ASSIGN_OR_RETURN(ModelFile model, LearnModel(recording.sessions, command.options));
+  ASSIGN_OR_RETURN(
+      ModelFile model,
+      LearnModel(command.explain.empty() ? std::move(recording.sessions) : recording.sessions,
+                 command.options));
   model.protocols = command.sources.protocols().ToTree();
   command.options.Announce("writing the model");
-  std::string text = FormatModelFile(model);
-  RETURN_IF_ERROR(WriteWholeFile(command.model_path, text));
+  // Someone who does not wait for the check has the model all the same.
+  if (check.wait_for(Duration()) != std::future_status::ready)
+    RETURN_IF_ERROR(WriteWholeFile(command.model_path, FormatModelFile(model)));
 
   if (command.check) command.options.Announce("measuring fidelity");
   Learning learning{
       .engine = model.engine, .model_path = command.model_path, .model = DescribeModel(model)};
-  // The model is written, so a check that fails must not fail the command.
+  // The model is learned, so a check that fails must not fail the command.
   if (StatusOr<std::optional<Evaluation>> checked = check.get(); checked.ok()) {
     learning.held_out = *std::move(checked);
   } else {
@@ -65,11 +70,11 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
   }
   learning.survey = Survey(*traffic, recording);
   learning.documents = DocumentsJson(model.contracts);
-  if (!recording.sessions.empty())
+  if (has_sessions)
     learning.advice =
         Advise(*traffic, learning.model, learning.held_out ? &*learning.held_out : nullptr);
   model.measured = MeasuredJson(learning);
-  text = FormatModelFile(model);
+  const std::string text = FormatModelFile(model);
   RETURN_IF_ERROR(WriteWholeFile(command.model_path, text));
   std::string explanation;
   if (!command.explain.empty()) {

@@ -9,6 +9,7 @@
 #include "evaluation/plan.h"
 #include "report/fidelity_report.h"
 #include "state_learner/splitting.h"
+#include "traffic/abridged.h"
 
 namespace tracelore {
 namespace {
@@ -19,7 +20,7 @@ Tree MeasureAgain(Sources& recordings, const ModelDescription& model,
   recordings.remark = [](const std::string& /*line*/) {};
   const StatusOr<Recording> recording = recordings.ReadUsableTraffic();
   if (!recording.ok()) return Tree::Null();
-  const RoutedTraffic traffic(recording->sessions, options.routes);
+  const RoutedTraffic traffic(Abridged(recording->sessions), options.routes);
   Learning learning{.survey = Survey(traffic, *recording),
                     .held_out = CheckFidelity(traffic, options).value_or(std::nullopt)};
   learning.advice = Advise(traffic, model, learning.held_out ? &*learning.held_out : nullptr);

@@ -8,6 +8,7 @@
 #include "net/playback.h"
 #include "standin/stand_in.h"
 #include "workflows/commands.h"
+#include "workflows/model_cache.h"
 #include "workflows/model_card.h"
 #include "workflows/overrides_file.h"
 
@@ -47,7 +48,7 @@ StatusOr<ModelFile> ReadOrLearn(ServeCommand& command) {
   command.options.contracts = sources.contracts();
   if (recording.mappings.empty() && !sources.HasMoreThanSessions())
     RETURN_IF_ERROR(sources.CheckUsable(recording));
-  ASSIGN_OR_RETURN(model, LearnModel(std::move(recording.sessions), command.options));
+  ASSIGN_OR_RETURN(model, LearnOrRecall(std::move(recording.sessions), command.options));
   model->protocols = sources.protocols().ToTree();
   return *std::move(model);
 }
