@@ -1,6 +1,7 @@
 // Searches a tier of the memory after a surprise, and follows each announced rule on every trace.
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 
 #include "localize/live/review.h"
@@ -18,6 +19,12 @@ constexpr double kDeepNovelty = 0.1;
 // A deep look leaves quick ones this many traces in which to explain a fault.
 constexpr std::uint64_t kHeadStart = 4000;
 constexpr double kDeadly = 0.9;
+// While looks change nothing and surprises come at their usual rate, each waits twice as long as
+// the last, up to this factor. So many standard deviations more are not usual.
+constexpr double kMostPatience = 16;
+constexpr double kUnusual = 3;
+// Waiting for more traces than this would delay a weak cause that the noise hides.
+constexpr std::uint64_t kLongestPatience = 400;
 
 int Doublings(const TrackedRule& rule) {
   return std::bit_width(static_cast<std::uint64_t>(rule.finding.inside.faults));
@@ -77,6 +84,9 @@ class SearchTracker final : public Tracker {
 
   Look StartLook(Lane lane, bool is_idle) override {
     const std::size_t index = NextTier(lane, is_idle).value_or(0);
+    tiers_[index].calm.surprises += static_cast<double>(tiers_[index].surprises);
+    tiers_[index].calm.traces +=
+        static_cast<double>(known_.totals.judged - tiers_[index].looked_at);
     tiers_[index].surprises = 0;
     tiers_[index].is_stale = false;
     tiers_[index].looked_at = known_.totals.judged;
@@ -89,7 +99,15 @@ class SearchTracker final : public Tracker {
   }
 
  private:
+  // Since the rules last changed.
+  struct Calm {
+    double surprises = 0;
+    double traces = 0;
+    double patience = 1;
+  };
+
   struct Tier {
+    Calm calm;
     std::size_t surprises = 0;
     std::uint64_t surprised_at = 0;
     std::uint64_t looked_at = 0;
@@ -103,17 +121,28 @@ class SearchTracker final : public Tracker {
     return index == 0 || known_.memory.tiers[index].seen() > known_.memory.tiers[index - 1].seen();
   }
 
+  double Patience(const Tier& tier) const {
+    if (known_.totals.judged > tier.looked_at + kLongestPatience) return 1;
+    const double usual = tier.calm.surprises / std::max(tier.calm.traces, 1.0) *
+                         static_cast<double>(known_.totals.judged - tier.looked_at);
+    const bool is_unusual =
+        static_cast<double>(tier.surprises) > usual + kUnusual * std::sqrt(usual);
+    return is_unusual ? 1 : tier.calm.patience;
+  }
+
   bool IsDue(std::size_t index, bool is_idle) const {
     const Tier& tier = tiers_[index];
     if (!IsDistinct(index)) return false;
     if (is_idle)
       return tier.surprises > 0 || (tier.is_stale && (index == 0 || tier.awaits_evidence));
-    const double novelty = index == 0 ? kQuickNovelty : kDeepNovelty;
+    const double patience = Patience(tier);
+    const double novelty = patience * (index == 0 ? kQuickNovelty : kDeepNovelty);
     if (static_cast<double>(tier.surprises) > novelty * static_cast<double>(tier.unexplained))
       return index == 0 || known_.totals.judged >= tier.surprised_at + kHeadStart;
     // Successes tell rival rules apart too.
     return tier.awaits_evidence &&
-           known_.totals.judged > tier.looked_at + known_.memory.tiers[index].seen() / 50;
+           static_cast<double>(known_.totals.judged - tier.looked_at) >
+               patience * static_cast<double>(known_.memory.tiers[index].seen()) / 50;
   }
 
   // Of the deep tiers, the one that has waited longest.
@@ -192,7 +221,9 @@ class SearchTracker final : public Tracker {
     for (const std::string& id : review.superseded) {
       if (TrackedRule* own = ledger.Live(id)) ledger.Resolve(*own, End::kSuperseded, now);
     }
+    tier.calm.patience = std::min(2 * tier.calm.patience, kMostPatience);
     if (ledger.changes.size() == changes) return;
+    for (Tier& each : tiers_) each.calm = {};
     covers_.clear();
     ++version_;
   }
