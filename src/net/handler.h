@@ -31,6 +31,10 @@ using Responder = std::function<void(Reply)>;
 // thread, but not after the server is gone.
 using Handler = std::function<void(Incoming& incoming, Responder reply)>;
 
+inline Response FailedOn(const std::exception& failure) {
+  return Refusal(500, std::string("tracelore failed on this request: ") + failure.what());
+}
+
 struct ConnectionLimits {
   std::size_t max_header_bytes = 64 << 10;
   // A request body that is not streamed is held whole, so this much memory may go to each request.

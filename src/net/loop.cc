@@ -9,6 +9,7 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <optional>
 #include <set>
 #include <thread>
@@ -18,6 +19,9 @@ namespace {
 
 namespace asio = boost::asio;
 using boost::system::error_code;
+
+// More than there are cores, since some wait for others.
+constexpr std::size_t kWorkers = 16;
 using Tcp = asio::ip::tcp;
 using Steady = std::chrono::steady_clock;
 // With the executor's own type, operations need no type erasure.
@@ -252,6 +256,15 @@ class AsioLoop final : public Loop {
   void Stop() override {
     context_.stop();
     thread_ = {};
+    workers_.reset();
+  }
+
+  void Aside(Task work, Task then) override {
+    if (!workers_) workers_.emplace(kWorkers);
+    asio::post(*workers_, [this, work = std::move(work), then = std::move(then)]() mutable {
+      std::exchange(work, nullptr)();
+      Post(std::exchange(then, nullptr));
+    });
   }
 
   StatusOr<Endpoint> Listen(const std::string& host, std::uint16_t port,
@@ -306,6 +319,7 @@ class AsioLoop final : public Loop {
   Tcp::endpoint peer_;
   std::function<Loop&()> choose_;
   Accepted accepted_;
+  std::optional<asio::thread_pool> workers_;
   std::jthread thread_{[this] {
     const auto keep_running = asio::make_work_guard(context_);
     context_.run();

@@ -37,6 +37,9 @@ class Loop {
   virtual StatusOr<Endpoint> Listen(const std::string& host, std::uint16_t port,
                                     std::function<Loop&()> choose, Accepted accepted) = 0;
 
+  // Only on the loop. Runs `work` on another thread, where it must not throw, and `then` on the
+  // loop.
+  virtual void Aside(Task work, Task then) = 0;
   // Only on the loop. The channel takes bytes at once, and its listener hears if it cannot connect.
   virtual std::shared_ptr<Channel> Connect(const std::string& host, const std::string& port) = 0;
 };

@@ -66,8 +66,7 @@ void Visit::Handle(Incoming& incoming, Answer answer) const {
   try {
     site->handler(incoming, respond);
   } catch (const std::exception& failure) {
-    answer({Deliver(
-        Refusal(500, std::string("tracelore failed on this request: ") + failure.what()))});
+    answer({Deliver(FailedOn(failure))});
   }
 }
 

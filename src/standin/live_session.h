@@ -30,10 +30,12 @@ struct State {
   std::uint64_t renderings = 0;   // Of templates, whose random values follow from it.
   std::size_t conversations = 0;  // So far. Like ones take turns.
   Subscriptions subscriptions;
+  std::size_t writes = 0;
+  std::shared_ptr<const void> large;  // Set by Sessions::CountWrites().
 
   State Clone() const {
-    return {model->Clone(), recording,     scenarios,    has_left_stubs,
-            renderings,     conversations, subscriptions};
+    return {model->Clone(), recording,     scenarios, has_left_stubs, renderings,
+            conversations,  subscriptions, writes,    large};
   }
 };
 

@@ -96,6 +96,11 @@ bool Sessions::HasRecording(const std::string& recording) const {
       recordings(), [&](const std::string& name) { return SelectsSession(recording, name); });
 }
 
+void Sessions::CountWrites(State& state, std::size_t count) const {
+  constexpr std::size_t kWritesOfLargeState = 2000;
+  if ((state.writes += count) >= kWritesOfLargeState) state.large = large_;
+}
+
 Status Sessions::CheckRecording(const std::string& recording) const {
   if (recording.empty() || HasRecording(recording)) return OkStatus();
   const auto nearest = std::ranges::min_element(recordings(), {}, [&](const std::string& name) {

@@ -39,6 +39,10 @@ class Sessions {
   Status CheckRecording(const std::string& recording) const;
   const std::vector<std::string>& recordings() const;
 
+  void CountWrites(State& state, std::size_t count) const;
+  // Whether some state holds so much that a list of it takes milliseconds.
+  bool IsAnyLarge() const { return large_.use_count() > 1; }
+
   std::shared_ptr<const Scope> shared() const;
   // Nothing changes if `change` fails.
   Status ChangeShared(const std::function<Status(Scope&)>& change);
@@ -61,6 +65,7 @@ class Sessions {
 
   std::shared_ptr<const Model> model_;
   const StandInOptions& options_;
+  const std::shared_ptr<const void> large_ = std::make_shared<bool>();
   mutable std::once_flag listed_;
   mutable std::vector<std::string> recordings_;
 

@@ -19,6 +19,9 @@
 namespace tracelore {
 namespace {
 
+// Reading or making a longer one takes milliseconds.
+constexpr std::size_t kLongBody = 256 << 10;
+
 constexpr std::size_t kMaxListedDoubts = 1000;
 constexpr std::size_t kMaxSessionNameBytes = 512;
 // Clients refuse very long headers.
@@ -99,6 +102,11 @@ Delivery StandIn::Handle(Request& request, const Envelope& envelope) {
     delivery.upstream = verdict->stub->response.Divert(request);
   if (!delivery.response) request.target.insert(0, choice.prefix);
   return std::move(delivery);
+}
+
+bool StandIn::MayTakeLong(const Request& request) const {
+  return request.body.size() > kLongBody || has_long_answers_ || sessions_.IsAnyLarge() ||
+         Contains(request.path(), kAdminPath);
 }
 
 bool StandIn::IsDuplex(const Request& request) const {
@@ -289,7 +297,10 @@ std::shared_ptr<const Verdict> StandIn::Decide(LiveSession& session, const Scope
     verdict.explanation = explanations_.Keep(answer.provenance);
     verdict.is_passed_on = passes_on && answer.own_record.empty();
     is_repeatable = answer.is_repeatable;
-    state.has_left_stubs |= !IsSafeMethod(call.request.method) && verdict.response.status < 400;
+    const bool wrote = !IsSafeMethod(call.request.method) && verdict.response.status < 400;
+    state.has_left_stubs |= wrote;
+    if (wrote) sessions_.CountWrites(state, 1);
+    if (verdict.response.body.size() > kLongBody) has_long_answers_ = true;
   }
   is_repeatable &= !stub || !stub->new_state;
   Address(verdict.response, call, options_.allows_other_origins);

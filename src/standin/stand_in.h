@@ -31,6 +31,9 @@ class StandIn {
   // Without a response, the request is for the real service, and is left as it came.
   Delivery Handle(Request& request, const Envelope& envelope = {});
 
+  // Whether others should not have to wait for it. Changing threads costs as much as a usual
+  // answer.
+  bool MayTakeLong(const Request& request) const;
   // Whether the request must be handled before its body has come.
   bool IsDuplex(const Request& request) const;
 
@@ -64,6 +67,7 @@ class StandIn {
   Journal journal_;
   Explanations explanations_;
   std::atomic<std::size_t> requests_ = 0;
+  std::atomic<bool> has_long_answers_ = false;
   mutable std::mutex doubts_mutex_;
   Doubts doubts_;
 };

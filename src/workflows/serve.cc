@@ -103,6 +103,14 @@ StatusOr<std::unique_ptr<Recorder>> MakeRecorder(ServeCommand& command) {
   return Recorder::Create(options);
 }
 
+Delivery HandleOrRefuse(StandIn& stand_in, Incoming& incoming) {
+  try {
+    return stand_in.Handle(incoming.request, incoming.envelope);
+  } catch (const std::exception& failure) {
+    return Deliver(FailedOn(failure));
+  }
+}
+
 void ReportDoubts(const Doubts& doubts, const Remark& remark) {
   std::size_t total = doubts.unlisted;
   for (const auto& [request, count] : doubts.listed) total += count;
@@ -137,8 +145,7 @@ Status Run(ServeCommand& command, const Style& /*style*/, std::ostream& out) {
   command.hosting.server.is_duplex = [&](const Request& request) {
     return stand_in->IsDuplex(request);
   };
-  const auto answer = [&](Incoming& incoming, const Responder& reply) {
-    Delivery delivery = stand_in->Handle(incoming.request, incoming.envelope);
+  const auto deliver = [&](Delivery delivery, Incoming& incoming, const Responder& reply) {
     if (delivery.sequel)
       webhooks.Send(*incoming.loop, std::move(delivery.sequel->callbacks), delivery.delay);
     if (delivery.response)
@@ -146,6 +153,15 @@ Status Run(ServeCommand& command, const Style& /*style*/, std::ostream& out) {
     if (delivery.upstream.empty()) return recorder->Handle(incoming, reply);
     proxy.get().ok() ? (*proxy.get())->Handle(incoming, reply, delivery.upstream)
                      : reply({Deliver(Refusal(502, std::string(proxy.get().status().message())))});
+  };
+  const auto answer = [&](Incoming& incoming, const Responder& reply) {
+    if (incoming.body || !stand_in->MayTakeLong(incoming.request))
+      return deliver(stand_in->Handle(incoming.request, incoming.envelope), incoming, reply);
+    const auto held =
+        std::make_shared<std::pair<Incoming, Delivery>>(std::move(incoming), Delivery());
+    held->first.loop->Aside(
+        [&, held] { held->second = HandleOrRefuse(*stand_in, held->first); },
+        [&, held, reply] { deliver(std::move(held->second), held->first, reply); });
   };
   // The tests that call it need cores too, and waking idle threads costs more than an answer does.
   if (unsigned& loops = command.hosting.server.loops; loops == 0)

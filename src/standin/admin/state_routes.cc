@@ -99,6 +99,7 @@ StatusOr<Response> Seed(const AdminCall& call) {
                                    {"body", ParseJson(response.body).value_or(response.body)}}));
     }
     session.state.model = std::move(draft);
+    call.sessions.CountWrites(session.state, requests.size());
     return OkStatus();
   }));
   return JsonResponse(Tree::Object({{"responses", responses}}));

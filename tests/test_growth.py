@@ -1,0 +1,76 @@
+"""What keeps large states and recordings quick must not change an answer."""
+
+import contextlib
+import http.client
+import json
+import random
+import select
+import sys
+
+from support import ROOT, ProgramTest
+
+sys.path.append(str(ROOT / "bench" / "speed"))
+import inputs
+
+
+def ask(client, method, target, body=None):
+    client.request(method, target, body and json.dumps(body), {"Content-Type": "application/json"})
+    return json.loads(client.getresponse().read() or "null")
+
+
+def tickets(count, queue):
+    made = ({"subject": f"s{n}", "queue": queue()} for n in range(count))
+    return [{"method": "POST", "url": "/tickets", "body": body} for body in made]
+
+
+class Growth(ProgramTest):
+    def connect(self, port):
+        return self.enterContext(contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)))
+
+    def recording(self, lines):
+        return self.write("tickets.har", "".join(lines))
+
+    def test_long_lists_follow_creates_and_deletes(self):
+        rng = random.Random(1)
+        with self.serving(self.recording(inputs.ticket_sessions(40))) as port:
+            client = self.connect(port)
+            ask(client, "POST", "/__admin/seed", tickets(500, lambda: rng.choice("abcde")))
+            live = ask(client, "GET", "/tickets?limit=1000")
+            self.assertEqual([it["subject"] for it in live], [f"s{n}" for n in range(500)])
+            for _ in range(200):
+                ask(client, "DELETE", f"/tickets/{live.pop(rng.randrange(len(live)))['id']}")
+                queue, limit = rng.choice("abcdef"), rng.randint(1, 20)
+                self.assertEqual(ask(client, "GET", f"/tickets?limit={limit}"), live[:limit])
+                wanted = [it for it in live if it["queue"] == queue][:limit]
+                self.assertEqual(ask(client, "GET", f"/tickets?queue={queue}&limit={limit}"), wanted)
+
+    def test_a_costly_request_does_not_hold_up_another_session(self):
+        with self.serving(self.recording(inputs.ticket_sessions(40))) as port:
+            slow, quick = self.connect(port), self.connect(port)
+            slow.request("POST", "/__admin/seed", json.dumps(tickets(10_000, lambda: "a")))
+            for _ in range(50):
+                self.assertEqual(ask(quick, "GET", "/__session/other/tickets?limit=1"), [])
+            self.assertEqual(select.select([slow.sock], [], [], 0)[0], [])
+            self.assertEqual(slow.getresponse().status, 200)
+
+    def test_the_cache_is_never_stale_and_may_be_damaged(self):
+        def served(text):
+            entry = inputs.entry("GET", "/motto", {"text": text})
+            with self.serving(self.recording(inputs.har([[entry]]))) as port:
+                self.assertEqual(ask(self.connect(port), "GET", "/motto"), {"text": text})
+            return {path: path.stat().st_ino for path in self.folder.glob("cache/tracelore/*")}
+
+        first = served("one")
+        self.assertEqual(len(first), 1)
+        self.assertEqual(served("one"), first)
+        self.assertEqual(len(served("two")), 2)
+        for path in first:
+            path.write_bytes(path.read_bytes()[:-40])
+        self.assertNotEqual(served("one")[path], first[path])
+
+    def test_abridged_trials_leave_the_model_whole(self):
+        recording = self.recording(inputs.large_bodies(6))
+        recorded = json.loads((self.folder / recording).read_text())["log"]["entries"][0]
+        with self.serving(recording) as port:
+            served = ask(self.connect(port), "GET", "/products?page=0")
+        self.assertEqual(served, json.loads(recorded["response"]["content"]["text"]))
