@@ -58,6 +58,7 @@ if(NOT TRACELORE_SANITIZE)
   # Learning allocates many small objects.
   find_library(mimalloc_library mimalloc REQUIRED)
   target_link_libraries(tracelore PRIVATE ${mimalloc_library})
+  target_compile_definitions(tracelore PRIVATE TRACELORE_MIMALLOC)
 endif()
 target_compile_definitions(tracelore PRIVATE TRACELORE_VERSION="${PROJECT_VERSION}")
 

@@ -5,9 +5,10 @@ import http.client
 import json
 import random
 import select
+import subprocess
 import sys
 
-from support import ROOT, ProgramTest
+from support import PROGRAM, ROOT, ProgramTest
 
 sys.path.append(str(ROOT / "bench" / "speed"))
 import inputs
@@ -67,6 +68,13 @@ class Growth(ProgramTest):
         for path in first:
             path.write_bytes(path.read_bytes()[:-40])
         self.assertNotEqual(served("one")[path], first[path])
+
+    def test_running_out_of_memory_is_an_error(self):
+        recording = self.recording(inputs.large_bodies(20))
+        limited = ["prlimit", f"--as={200 << 20}", PROGRAM, "learn", recording, "-o", "m.yaml"]
+        run = subprocess.run(limited, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(run.returncode, 2)
+        self.assertIn("out of memory", run.stderr)
 
     def test_abridged_trials_leave_the_model_whole(self):
         recording = self.recording(inputs.large_bodies(6))

@@ -55,12 +55,12 @@ INPUTS: dict[str, Callable[[], Iterator[str]]] = {
 }
 
 
-def cost(command: str, path: Path) -> tuple[float, float]:
+def cost(command: str, path: Path, verdicts: tuple[int, ...] = (0,)) -> tuple[float, float]:
     """CPU seconds and peak megabytes."""
     words = [str(path) if word == "FILE" else word for word in shlex.split(command)]
     child = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
+    if os.waitstatus_to_exitcode(status) not in verdicts:
         raise SystemExit(f"{command} failed on {path}")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import socket
 import statistics
 import sys
@@ -49,7 +50,6 @@ class Bench:
     program: str
     folder: Path
     cassettes: Path | None
-    duckdb: str | None
 
     def file(self, name: str, lines: Iterable[str]) -> Path:
         with (self.folder / name).open("w", encoding="utf-8") as out:
@@ -57,7 +57,9 @@ class Bench:
         return self.folder / name
 
     def cost(self, command: str, path: Path) -> tuple[float, float]:
-        return cost(f"{self.program} {command.replace('MODEL', f'{self.folder}/m.yaml')}", path)
+        verdicts = (0, 1, 3) if command.startswith(("canary", "check", "compare")) else (0,)
+        command = command.replace("MODEL", f"{self.folder}/m.yaml")
+        return cost(f"{self.program} {command}", path, verdicts)
 
     def least(self, command: str, path: Path) -> float:
         return min(self.cost(command, path)[0] for _ in range(3))
@@ -158,6 +160,8 @@ def lists(bench: Bench) -> Figures:
 
 
 def second_start(bench: Bench) -> Figures:
+    os.environ["XDG_CACHE_HOME"] = str(bench.folder)
+
     def ready(source: Path) -> float:
         start = time.perf_counter()
         with running([bench.program, "serve", str(source), "--port", "0"]) as server:
@@ -182,20 +186,7 @@ def localizing(bench: Bench) -> Figures:
     yield "counts_s", bench.least("localize FILE", bench.file("counts", inputs.weak_effects(20_000)))
 
 
-def duckdb(bench: Bench) -> Figures:
-    log = bench.file("access.log", inputs.access_log(1_000_000))
-    spans = bench.file("spans.jsonl", inputs.many_services(40_000))
-    by_agent = f"""create table t as from read_csv('{log}', delim=' ', header=false);
-        select column9, count(*), avg((column6 >= 500)::int) from t group by all"""
-    by_version = f"""create table t as select r.resource.attributes as resource,
-        unnest(r.scopeSpans[1].spans) as span from (select unnest(resourceSpans) as r from '{spans}');
-        select resource, count(*), avg((span.status.code = 2)::int) from t group by all"""
-    for name, path, query in (("log", log, by_agent), ("otlp", spans, by_version)) if bench.duckdb else ():
-        peer = min(cost(f"{bench.duckdb} -f FILE", bench.file("q", [query]))[0] for _ in range(3))
-        yield f"duckdb_{name}", bench.least("localize FILE", path) / peer
-
-
-TRIALS = [requests, cassettes, learning, sessions, lists, second_start, localizing, duckdb]
+TRIALS = [requests, cassettes, learning, sessions, lists, second_start, localizing]
 
 
 def main() -> None:
@@ -204,12 +195,11 @@ def main() -> None:
     parser.add_argument("trials", nargs="*", metavar="TRIAL", help=", ".join(by_name))
     parser.add_argument("--bin", required=True)
     parser.add_argument("--cassettes", type=Path, help="a folder of sets")
-    parser.add_argument("--duckdb", help="its program")
     args = parser.parse_args()
     figures = []
     for name in args.trials or by_name:
         with tempfile.TemporaryDirectory() as folder:
-            bench = Bench(args.bin, Path(folder), args.cassettes, args.duckdb)
+            bench = Bench(args.bin, Path(folder), args.cassettes)
             figures += [f"{key}={value:.3f}" for key, value in by_name[name](bench)]
     print("interfaces:", *figures)
 

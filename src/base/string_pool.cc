@@ -71,6 +71,10 @@ std::uint32_t StringPool::Add(std::string_view text, std::uint32_t hash) {
   return slot.id_plus_one - 1;
 }
 
+void StringPool::Expect(std::string_view text) const {
+  __builtin_prefetch(&slots_[HashOf(text) & (slots_.size() - 1)]);
+}
+
 std::optional<std::uint32_t> StringPool::Find(std::string_view text) const {
   if (slots_.empty()) return std::nullopt;
   const Slot& slot = slots_[Place(text, HashOf(text))];

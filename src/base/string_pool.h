@@ -22,6 +22,8 @@ class StringPool {
   // Adds its strings from number `first` on, in order, and returns their numbers here.
   std::vector<std::uint32_t> AddAll(const StringPool& other, std::uint32_t first);
   std::optional<std::uint32_t> Find(std::string_view text) const;
+  // Starts to fetch what a lookup will need. The pool must not be empty.
+  void Expect(std::string_view text) const;
 
   const std::string& operator[](std::uint32_t id) const {
     return blocks_[id / kBlock][id % kBlock];

@@ -1,4 +1,7 @@
 #include <unistd.h>
+#ifdef TRACELORE_MIMALLOC
+#include <mimalloc.h>
+#endif
 
 #include <fmt/core.h>
 #include <cstdlib>
@@ -180,10 +183,22 @@ CLI::Option* AddDuration(CLI::App& app, const std::string& flag,
 
 int main(int argc, char** argv) {
   using tracelore::CommandLine;
+#ifdef TRACELORE_MIMALLOC
+  // Any thread may run out, and the allocator would abort. Files are replaced whole, so none is
+  // hurt.
+  mi_register_error(
+      [](int error, void* /*argument*/) {
+        if (error != ENOMEM) return;
+        std::fputs("\ntracelore: out of memory; give less input at a time, or more memory\n",
+                   stderr);
+        std::_Exit(tracelore::kBadUsageOrInput);
+      },
+      nullptr);
+#endif
   try {
     return CommandLine().Execute(argc, argv);
   } catch (const std::bad_alloc&) {
-    return CommandLine::Fail("out of memory; give less input at a time");
+    return CommandLine::Fail("out of memory; give less input at a time, or more memory");
   } catch (const std::exception& failure) {
     return CommandLine::Fail(std::string("internal error: ") + failure.what());
   }

@@ -48,6 +48,7 @@ class Column {
 
   // Adds the value to the dictionary if it is new.
   Code Encode(std::string_view value);
+  void Expect(std::string_view value) const { values_.Expect(value); }
   std::optional<Code> Find(std::string_view value) const;
   // One past the highest code.
   Code code_count() const { return kFirstValue + values_.size(); }

@@ -10,6 +10,9 @@ namespace tracelore {
 namespace {
 
 constexpr std::size_t kBytesAtOnce = 1 << 20;
+// Looking a value up among more than so many misses the cache, so several wait for memory together.
+constexpr std::size_t kManyValues = 4096;
+constexpr std::size_t kWaitingCells = 32;
 
 bool Recognises(std::string_view start) {
   // The last line may be cut short.
@@ -42,6 +45,7 @@ class LogReader {
         // Proxies write other news between their requests, and that has no status.
         unread += Contains(text, " HTTP/") ? 1 : 0;
       }
+      SetWaiting();
       if (table_.columns().size() > limits::kMaxColumns)
         return BadInput(AtLine(input.name(), line),
                         fmt::format("more than {} different fields", Grouped(limits::kMaxColumns)),
@@ -54,6 +58,12 @@ class LogReader {
   struct Field {
     Form form = Form::kPlain;
     std::vector<std::optional<std::size_t>> columns;
+  };
+
+  struct Cell {
+    std::size_t column;
+    RowId row;
+    std::string_view value;
   };
 
   Field FieldNamed(std::string_view name) {
@@ -75,11 +85,25 @@ class LogReader {
     // For a proxy, a step that was never reached. No status then means that no answer was sent.
     if (value == "-1" && column.name() != "status") return;
     if (value == "-1") value = "0";
-    if (const std::optional<Code> known = column.Find(value)) return column.Set(*row_, *known);
+    if (column.code_count() < kManyValues) return Set({*index, *row_, value});
+    column.Expect(value);
+    waiting_.push_back({*index, *row_, value});
+    if (waiting_.size() == kWaitingCells) SetWaiting();
+  }
+
+  void SetWaiting() {
+    for (const Cell& cell : waiting_) Set(cell);
+    waiting_.clear();
+  }
+
+  void Set(const Cell& cell) {
+    const auto& [index, row, value] = cell;
+    Column& column = table_.column(index);
+    if (const std::optional<Code> known = column.Find(value)) return column.Set(row, *known);
     // A client may send any bytes, and logfmt escapes its quotes.
-    column.Set(*row_, column.Encode(!IsUtf8(value)            ? "(not UTF-8)"
-                                    : Contains(value, "\\\"") ? ReplaceAll(value, "\\\"", "\"")
-                                                              : value));
+    column.Set(row, column.Encode(!IsUtf8(value)            ? "(not UTF-8)"
+                                  : Contains(value, "\\\"") ? ReplaceAll(value, "\\\"", "\"")
+                                                            : value));
   }
 
   void AddField(std::size_t number, std::string_view name, std::string_view value) {
@@ -107,6 +131,7 @@ class LogReader {
   Table& table_;
   std::vector<Field> by_number_;
   absl::flat_hash_map<std::string, Field> by_key_;
+  std::vector<Cell> waiting_;
   std::size_t line_ = 0;
   std::optional<RowId> row_;
 };
