@@ -6,8 +6,8 @@
 
 namespace tracelore {
 
-// A copy for the fits that only try something out. Where the bodies come to many megabytes, the
-// long ones keep the start of each list and text, which shows how they are made.
+// A copy for the fits that only try something out. Where long bodies would make those slow, each
+// keeps the start of its lists and texts, and the items that some request names.
 std::vector<Session> Abridged(const std::vector<Session>& sessions);
 
 }  // namespace tracelore
