@@ -13,9 +13,9 @@ ruff check --quiet .
 ruff format --check --quiet .
 npm install --prefix tests/clients --loglevel error >/dev/null
 files '*.js' '*.mjs' ':!web/vendor' | xargs tests/clients/node_modules/.bin/eslint --config tests/clients/eslint.config.js
-MYPYPATH=bench/localize mypy --strict --no-error-summary bench/*.py
-for folder in .ci scripts bench/fidelity bench/fidelity/recorders{,/services} bench/{cassettes,localize,paper,protocols,speed,suites} packaging/spark; do
-  MYPYPATH=bench:bench/fidelity:bench/fidelity/recorders:bench/localize mypy --strict --no-error-summary "$folder"/*.py
+MYPYPATH=bench/localize mypy --strict --no-error-summary bench/*.py bench/speed/*.py
+for folder in .ci scripts bench/fidelity bench/fidelity/recorders{,/services} bench/{cassettes,localize,paper,protocols,suites} packaging/spark; do
+  MYPYPATH=bench:bench/fidelity:bench/fidelity/recorders mypy --strict --no-error-summary "$folder"/*.py
 done
 
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON \

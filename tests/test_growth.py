@@ -43,7 +43,9 @@ class Growth(ProgramTest):
                 queue, limit = rng.choice("abcdef"), rng.randint(1, 20)
                 self.assertEqual(ask(client, "GET", f"/tickets?limit={limit}"), live[:limit])
                 wanted = [it for it in live if it["queue"] == queue][:limit]
-                self.assertEqual(ask(client, "GET", f"/tickets?queue={queue}&limit={limit}"), wanted)
+                self.assertEqual(
+                    ask(client, "GET", f"/tickets?queue={queue}&limit={limit}"), wanted
+                )
 
     def test_a_costly_request_does_not_hold_up_another_session(self):
         with self.serving(self.recording(inputs.ticket_sessions(40))) as port:

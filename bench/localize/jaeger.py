@@ -35,7 +35,6 @@ LISTENERS = [
     "query.grpc-server.host-port",
     "query.http-server.host-port",
 ]
-TRACES = 5000
 
 
 def fetch(url: str, body: bytes | None = None) -> bytes:
@@ -68,11 +67,11 @@ def free_ports(count: int) -> list[int]:
     return ports
 
 
-def make_trace(rng: Random, number: int, start: int) -> list[dict[str, Any]]:
+def make_trace(rng: Random, number: int, count: int, start: int) -> list[dict[str, Any]]:
     """Payment fails in yen on one plan, and becomes slow for the last third."""
     tags = {"currency": rng.choice(["EUR", "JPY", "USD"]), "plan": rng.choice(["free", "team"])}
     error = {"error": "true"} if tags == {"currency": "JPY", "plan": "team"} else {}
-    took = round((200_000 if 3 * number > 2 * TRACES else 10_000) * rng.lognormvariate(0, 0.3))
+    took = round((200_000 if 3 * number > 2 * count else 10_000) * rng.lognormvariate(0, 0.3))
     common = {"traceId": f"{rng.getrandbits(128):032x}", "kind": "SERVER", "timestamp": start}
     shop = {"id": f"{1:016x}", "name": "buy", "duration": took + 5000, "tags": tags | error}
     pay = {"id": f"{2:016x}", "parentId": shop["id"], "name": "charge", "duration": took}
@@ -87,10 +86,14 @@ def localize(program: str, *arguments: str) -> Any:
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
-def compare_with_file(program: str, intake: str, query: str) -> None:
+def cpu_seconds() -> float:
+    return os.times().children_user + os.times().children_system
+
+
+def compare_with_file(program: str, intake: str, query: str, count: int) -> None:
     rng, first = Random(1), round((time.time() - 1800) * 1e6)
-    traces = [make_trace(rng, n, first + 300_000 * n) for n in range(TRACES)]
-    for start in range(0, TRACES, 100):
+    traces = [make_trace(rng, n, count, first + 1_500_000_000 // count * n) for n in range(count)]
+    for start in range(0, count, 100):
         spans = [span for trace in traces[start : start + 100] for span in trace]
         fetch(f"{intake}/api/v2/spans", json.dumps(spans).encode())
         # It drops what its queue cannot hold.
@@ -99,7 +102,9 @@ def compare_with_file(program: str, intake: str, query: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "traces.json"
         path.write_text(json.dumps(traces))
+        before = cpu_seconds()
         from_file = localize(program, str(path))
+    between = cpu_seconds()
     started = time.monotonic()
     from_server = localize(program, "--jaeger", query, "--since", "1h")
     seconds = time.monotonic() - started
@@ -111,6 +116,7 @@ def compare_with_file(program: str, intake: str, query: str) -> None:
     print(
         f"jaeger: traces={from_server['traces']} findings={found}"
         f" differing={len(differing)} seconds={seconds:.1f}"
+        f" cpu={cpu_seconds() - between:.2f} file_cpu={between - before:.2f}"
     )
 
 
@@ -136,6 +142,7 @@ def main() -> None:
     parser.add_argument("--bin", required=True)
     parser.add_argument("--jaeger", default="jaeger-all-in-one", help="the program")
     parser.add_argument("--hotrod", help="the program example-hotrod")
+    parser.add_argument("--traces", type=int, default=5000)
     args = parser.parse_args()
     ports = dict(zip(LISTENERS, free_ports(len(LISTENERS)), strict=True))
     query = f"http://127.0.0.1:{ports['query.http-server.host-port']}"
@@ -148,7 +155,10 @@ def main() -> None:
             )
         else:
             compare_with_file(
-                args.bin, f"http://127.0.0.1:{ports['collector.zipkin.host-port']}", query
+                args.bin,
+                f"http://127.0.0.1:{ports['collector.zipkin.host-port']}",
+                query,
+                args.traces,
             )
 
 

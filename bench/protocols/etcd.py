@@ -116,7 +116,8 @@ def main() -> None:
         record(args.bin, folder, args.sessions)
         (folder / "etcd.binpb").write_bytes(descriptor_set())
         figures = {}
-        for name, flags in (("schema", ["--proto", f"{folder}/etcd.binpb"]), ("numbers", [])):
+        for name in ("schema", "numbers"):
+            flags = ["--proto", f"{folder}/etcd.binpb"] if name == "schema" else []
             serve = [args.bin, "serve", f"{folder}/calls.har", "--port", "0", *flags]
             with listening(serve, quiet=True) as (authority, _):
                 figures[name] = exact_share(CORPUS, authority)

@@ -10,7 +10,9 @@ import { Notes, grpc, startNotes } from "../../tests/clients/notes-service.js";
 const CALLS = 20_000;
 const AT_ONCE = 32;
 const TICKS_IN_SECOND = 100;
-const NOTE = { id: "0".repeat(36), title: "A note", rank: 3, tags: ["one", "two"], weight: 0.5 };
+const { values: FLAGS } = parseArgs({ options: { bin: { type: "string" }, tags: { type: "string", default: "2" } } });
+const TAGS = Array.from({ length: Number(FLAGS.tags) }, (_, n) => `tag-${"x".repeat(n % 7)}`);
+const NOTE = { id: "0".repeat(36), title: "A note", rank: 3, tags: TAGS, weight: 0.5 };
 const ask = (client, method, ...values) => promisify(client[method].bind(client))(...values);
 const connect = (port) => new Notes(`127.0.0.1:${port}`, grpc.credentials.createInsecure());
 
@@ -57,7 +59,7 @@ async function measure(program) {
     await microseconds(...read, false),
     await microseconds(...read, true),
   ]);
-  const peer = fork(new URL(import.meta.url));
+  const peer = fork(new URL(import.meta.url), ["--tags", FLAGS.tags]);
   const client = connect((await once(peer, "message"))[0]);
   const fixed = await microseconds(peer, client, NOTE.id, false);
   client.close();
@@ -73,5 +75,5 @@ if (process.send) {
   server.addService(Notes.service, { GetNote: (_, answer) => answer(null, NOTE) });
   server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (_, port) => process.send(port));
 } else {
-  await measure(parseArgs({ options: { bin: { type: "string" } } }).values.bin);
+  await measure(FLAGS.bin);
 }

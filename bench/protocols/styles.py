@@ -150,7 +150,8 @@ def measure(program: str, style: Style, folder: Path) -> Iterator[tuple[str, lis
     with listening(record, quiet=True) as (authority, _):
         assert all(is_right for _, is_right in workflow(style, schema, authority, 3))
     server.stop(0).wait()
-    for name, flags in (("schema", ["--proto", str(folder)]), ("numbers", [])):
+    for name in ("schema", "numbers"):
+        flags = ["--proto", str(folder)] if name == "schema" else []
         with listening([program, "serve", path, "--port", "0", *flags], True) as (authority, _):
             steps = list(workflow(style, schema, authority, 5))
         yield name, [step for step, is_right in steps if not is_right], len(steps)

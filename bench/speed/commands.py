@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Times each command on a usual input and on ten times that, beside its peer, and prints a table."""
+"""Prints what each command and route costs on a usual input and ten times that, beside its peer."""
 
 from __future__ import annotations
 
 import argparse
 import re
 import shlex
+import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -13,7 +14,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import inputs
-from interfaces import Bench, cost
+from interfaces import Bench
+
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("", "localize")]
+from serving import DISTINCT, NGINX, microseconds  # noqa: E402
+from speed import cost  # noqa: E402
 
 
 class Shape(NamedTuple):
@@ -41,13 +46,15 @@ SPANS = Shape(
     "traces of OTLP JSON",
     4000,
     inputs.many_services,
-    """create table t as select r.resource.attributes as resource, unnest(r.scopeSpans[1].spans) as span
+    """create table t as select r.resource.attributes as resource,
+    unnest(r.scopeSpans[1].spans) as span
     from (select unnest(resourceSpans) as r from read_json('FILE'));
     select resource, count(*), avg((span.status.code = 2)::int) from t group by all""",
 )
 RULES = Shape("rules", 20, inputs.routing_rules)
 SESSIONS = Shape("sessions", 100, inputs.ticket_sessions)
 CATALOGUE = Shape("items in one body", 500, inputs.catalogue)
+CONTRACT = Shape("collections in OpenAPI", 50, inputs.contract)
 DUCKDB = "DuckDB"
 # The command, its input and its peer.
 CASES = [
@@ -65,11 +72,34 @@ CASES = [
     ("inspect FILE", SESSIONS, ""),
     ("learn FILE -o MODEL", SESSIONS, "learn FILE -o MODEL --engine replay"),
     ("learn FILE -o MODEL", CATALOGUE, "learn FILE -o MODEL --engine replay"),
+    ("learn FILE -o MODEL", CONTRACT, ""),
     ("eval FILE", SESSIONS, "eval FILE --engine replay"),
     ("openapi FILE", SESSIONS, ""),
     ("draw FILE", SESSIONS, ""),
     ("compare FILE --against URL --allow-writes --reset /__admin/reset", SESSIONS, ""),
 ]
+ROUTES = [
+    ("items of JSON", "application/json", inputs.listing),
+    ("events", "text/event-stream", inputs.event_stream),
+]
+
+
+def measure_route(bench: Bench, kind: str, body: str) -> str:
+    """A recorded answer to requests that all differ, beside nginx sending it from a file."""
+    entry = inputs.entry("GET", "/feed", body)
+    entry["response"]["content"]["mimeType"] = kind
+    bench.file("feed", [body])
+    settings = NGINX.replace("return 200 '%s'", f"root {bench.folder}")
+    distinct = ["-s", str(bench.file("distinct.lua", [DISTINCT]))]
+    with (
+        bench.serving(bench.file("feed.har", inputs.har([[entry]]))) as own,
+        bench.nginx("feed.conf", lambda port: settings % port) as peer,
+    ):
+        ours, theirs = (
+            microseconds(pid, f"http://127.0.0.1:{port}/feed", *distinct)
+            for pid, port in (own, peer)
+        )
+    return f"{ours:.0f} µs, {ours / theirs:.1f} times"
 
 
 def measure(bench: Bench, duckdb: str, case: tuple[str, Shape, str], size: int) -> str:
@@ -108,6 +138,9 @@ def main() -> None:
             shown = [it if it in ("", DUCKDB) else f"`{plain(it)}`" for it in (command, peer)]
             row = [shown[0], f"{shape.usual:,} {shape.unit}", shown[1], *cells]
             print("|", " | ".join(row), "|", flush=True)
+        for unit, kind, make in ROUTES:
+            cells = [measure_route(bench, kind, make(count)) for count in (20, 200)]
+            print(f"| `serve`: a read | 20 {unit} | nginx | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

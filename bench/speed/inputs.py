@@ -115,7 +115,7 @@ def routing_rules(count: int) -> Iterator[str]:
         if rng.random() < 0.5:
             yield {"attribute": f"gw:in{rng.randrange(4)}", "op": "=", "value": rng.choice("abc")}
 
-    versions = {"versions": ["1.0.0", "2.0.0", "3.0.0"], "running": ["3.0.0"]}
+    versions: Json = {"versions": ["1.0.0", "2.0.0", "3.0.0"], "running": ["3.0.0"]}
     attributes = [{"name": f"s{n}:service.version", **versions} for n in range(count)]
     rules = [{"conditions": list(conditions())} for _ in range(count)]
     document = {"format": "tracelore-rules", "version": 1, "rules": rules}
@@ -154,7 +154,9 @@ def many_services(count: int) -> Iterator[str]:
 
     for number in range(count):
         called = [(n, rng.choice(["1.0.0", "2.0.0"])) for n in rng.sample(range(1, 21), 6)]
-        broken = [n for n, version in called if (n, version) == (7, "2.0.0") or rng.random() < 0.003]
+        broken = [
+            n for n, version in called if (n, version) == (7, "2.0.0") or rng.random() < 0.003
+        ]
         start, resources = 1_700_000_000 * 10**9 + number * 10**8, []
         for step, (service, version) in enumerate([(0, "1.0.0"), *called]):
             span = {
@@ -169,7 +171,9 @@ def many_services(count: int) -> Iterator[str]:
                 "status": {"code": 2 if service in broken or (broken and not step) else 0},
             }
             resource = texts({"service.name": f"svc{service}", "service.version": version})
-            resources.append({"resource": {"attributes": resource}, "scopeSpans": [{"spans": [span]}]})
+            resources.append(
+                {"resource": {"attributes": resource}, "scopeSpans": [{"spans": [span]}]}
+            )
         yield json.dumps({"resourceSpans": resources}) + "\n"
 
 
@@ -185,3 +189,26 @@ def access_log(count: int) -> Iterator[str]:
             f'"GET /{word}/{rng.randrange(10**5)} HTTP/1.1" {502 if fails else 200} '
             f'{rng.randrange(9000)} "-" "{agent}"\n'
         )
+
+
+def event_stream(count: int) -> str:
+    rng = Random(1)
+    return "".join(f"data: {json.dumps(product(rng, n))}\n\n" for n in range(count))
+
+
+def listing(count: int) -> str:
+    rng = Random(1)
+    return json.dumps([product(rng, n) for n in range(count)])
+
+
+def contract(count: int) -> Iterator[str]:
+    """An OpenAPI document with so many collections."""
+    fields = {word: {"type": "string"} for word in ["id", *WORDS]}
+    content = {"application/json": {"schema": {"type": "object", "properties": fields}}}
+    answer = {"description": "", "content": content}
+    paths: Json = {}
+    for number in range(count):
+        create = {"requestBody": {"content": content}, "responses": {"201": answer}}
+        paths[f"/things{number}"] = {"post": create}
+        paths[f"/things{number}/{{id}}"] = {"get": {"responses": {"200": answer}}}
+    yield json.dumps({"openapi": "3.1.0", "info": {"title": "", "version": ""}, "paths": paths})

@@ -137,7 +137,9 @@ def sessions(bench: Bench) -> Figures:
         with bench.serving(bench.file("c.har", inputs.catalogue(count))) as (pid, port):
             ask(port, "POST", "/tickets", sent)
             before = peak_megabytes(pid)
-            used = milliseconds(pid, 500, lambda n: ask(port, "POST", f"/__session/{n}/tickets", sent))
+            used = milliseconds(
+                pid, 500, lambda n: ask(port, "POST", f"/__session/{n}/tickets", sent)
+            )
             yield f"session_{count}_ms", used
             yield f"session_{count}_mb", (peak_megabytes(pid) - before) / 500
 
@@ -183,7 +185,10 @@ def localizing(bench: Bench) -> Figures:
         replay = bench.cost("watch --replay FILE", path)[0]
         yield f"replay_{name}", replay / bench.least("localize FILE", path)
     yield "avoid_s", bench.least("avoid FILE", bench.file("rules", inputs.routing_rules(200)))
-    yield "counts_s", bench.least("localize FILE", bench.file("counts", inputs.weak_effects(20_000)))
+    yield (
+        "counts_s",
+        bench.least("localize FILE", bench.file("counts", inputs.weak_effects(20_000))),
+    )
 
 
 TRIALS = [requests, cassettes, learning, sessions, lists, second_start, localizing]

@@ -10,6 +10,7 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
+#include <list>
 #include <optional>
 #include <set>
 #include <thread>
@@ -21,7 +22,12 @@ namespace asio = boost::asio;
 using boost::system::error_code;
 
 // More than there are cores, since some wait for others.
-constexpr std::size_t kWorkers = 16;
+constexpr std::size_t kMostWorkers = 16;
+
+struct Worker {
+  asio::thread_pool thread{1};
+  std::size_t tasks = 0;
+};
 using Tcp = asio::ip::tcp;
 using Steady = std::chrono::steady_clock;
 // With the executor's own type, operations need no type erasure.
@@ -256,15 +262,23 @@ class AsioLoop final : public Loop {
   void Stop() override {
     context_.stop();
     thread_ = {};
-    workers_.reset();
+    workers_.clear();
   }
 
   void Aside(Task work, Task then) override {
-    if (!workers_) workers_.emplace(kWorkers);
-    asio::post(*workers_, [this, work = std::move(work), then = std::move(then)]() mutable {
-      std::exchange(work, nullptr)();
-      Post(std::exchange(then, nullptr));
-    });
+    // The first that is free, since each thread keeps the memory that it once needed.
+    auto worker = std::ranges::min_element(workers_, {}, &Worker::tasks);
+    if (worker == workers_.end() || (worker->tasks > 0 && workers_.size() < kMostWorkers))
+      worker = workers_.emplace(workers_.end());
+    ++worker->tasks;
+    asio::post(worker->thread,
+               [this, worker, work = std::move(work), then = std::move(then)]() mutable {
+                 std::exchange(work, nullptr)();
+                 Post([worker, then = std::exchange(then, nullptr)] {
+                   --worker->tasks;
+                   then();
+                 });
+               });
   }
 
   StatusOr<Endpoint> Listen(const std::string& host, std::uint16_t port,
@@ -319,7 +333,7 @@ class AsioLoop final : public Loop {
   Tcp::endpoint peer_;
   std::function<Loop&()> choose_;
   Accepted accepted_;
-  std::optional<asio::thread_pool> workers_;
+  std::list<Worker> workers_;
   std::jthread thread_{[this] {
     const auto keep_running = asio::make_work_guard(context_);
     context_.run();
