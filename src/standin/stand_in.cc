@@ -299,7 +299,8 @@ std::shared_ptr<const Verdict> StandIn::Decide(LiveSession& session, const Scope
     is_repeatable = answer.is_repeatable;
     const bool wrote = !IsSafeMethod(call.request.method) && verdict.response.status < 400;
     state.has_left_stubs |= wrote;
-    if (wrote) sessions_.CountWrites(state, 1);
+    // A remote call that only reads is a POST too.
+    if (wrote && !is_repeatable) sessions_.CountWrites(state, 1);
     if (verdict.response.body.size() > kLongBody) has_long_answers_ = true;
   }
   is_repeatable &= !stub || !stub->new_state;
