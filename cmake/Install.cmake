@@ -22,8 +22,8 @@ install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs web/vendor/licences TYPE DOC)
 
 # The terms of each library that is compiled in or linked, as its Debian package states them.
-foreach(package boost1.81 boost absl brotli cadical cli11 csv eigen3 fmt md mimalloc nghttp2 protozero pugixml
-                re2 simdjson sqlite3 ssl uriparser yaml yaml-cpp zip zstd)
+foreach(package boost1.81 boost absl brotli cadical cli11 csv eigen3 fmt md mimalloc nghttp2 protobuf protoc
+                protozero pugixml re2 simdjson sqlite3 ssl uriparser wslay yaml yaml-cpp zip zstd)
   install(FILES /usr/share/doc/lib${package}-dev/copyright OPTIONAL
           DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package}.txt)
 endforeach()

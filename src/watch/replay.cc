@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "base/work.h"
 
 namespace tracelore {
@@ -22,6 +23,10 @@ void Replay::Advance(Time time, std::size_t traces, bool is_idle) {
   if (time != Time()) watcher.NoteClock();
   while (watcher.CloseTraces(now_)) continue;
   watcher.Tick(now_, is_idle);
+  if (progress_ && watcher.knowledge().totals.judged >= next_progress_) {
+    progress_("past " + Counted(static_cast<double>(next_progress_), "trace"));
+    next_progress_ *= 2;
+  }
   for (const Lane lane : kLanes) {
     std::optional<Running>& running = running_.at(static_cast<std::size_t>(lane));
     // Without a budget, the paper's platform waits for its learner.

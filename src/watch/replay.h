@@ -13,8 +13,12 @@ namespace tracelore {
 class Replay {
  public:
   // `published` runs whenever the board may have new events.
-  Replay(Keeper& keeper, Board& board, std::function<void()> published)
-      : keeper_(keeper), board_(board), published_(std::move(published)) {}
+  Replay(Keeper& keeper, Board& board, std::function<void()> published,
+         std::function<void(std::string_view stage)> progress = nullptr)
+      : keeper_(keeper),
+        board_(board),
+        published_(std::move(published)),
+        progress_(std::move(progress)) {}
 
   // The next part of the stream.
   Status Play(const TraceData& data);
@@ -36,6 +40,8 @@ class Replay {
   Keeper& keeper_;
   Board& board_;
   std::function<void()> published_;
+  std::function<void(std::string_view stage)> progress_;
+  std::uint64_t next_progress_ = 5000;  // In traces. It doubles.
   Time now_ = Time(std::chrono::seconds(1));
   std::array<std::optional<Running>, kLanes.size()> running_;
 };

@@ -39,10 +39,12 @@ struct Printer {
 };
 
 Status RunReplay(WatchCommand& command, Keeper& keeper, Board& board, Printer& printer) {
-  Replay replay(keeper, board, [&] { printer.Print(); });
+  Replay replay(
+      keeper, board, [&] { printer.Print(); }, command.options.localize.progress);
   RETURN_IF_ERROR(ReadInParts(command.replay, keeper.watcher().options().localize, command.remark,
                               [&](const TraceData& part) { return replay.Play(part); }));
   RETURN_IF_ERROR(replay.Finish());
+  command.options.localize.Announce("");
   const Knowledge& known = keeper.watcher().knowledge();
   const auto count = [](auto number, const char* noun) {
     return Counted(static_cast<double>(number), noun);
