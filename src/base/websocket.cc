@@ -69,8 +69,9 @@ bool WebSocketEnd::is_open() const {
 }
 
 std::string WebSocketEnd::Send(const Message& message) {
-  const wslay_event_msg frame{message.is_binary ? WSLAY_BINARY_FRAME : WSLAY_TEXT_FRAME,
-                              Unsigned(message.data), message.data.size()};
+  const wslay_event_msg frame{
+      static_cast<std::uint8_t>(message.is_binary ? WSLAY_BINARY_FRAME : WSLAY_TEXT_FRAME),
+      Unsigned(message.data), message.data.size()};
   wslay_event_queue_msg(context_, &frame);
   return Flush();
 }

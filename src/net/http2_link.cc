@@ -122,8 +122,8 @@ class Http2Link final : public Link, public std::enable_shared_from_this<Http2Li
 
   int OnHeader(std::int32_t id, std::string_view name, std::string_view value) {
     if (id != call_.id) return 0;
-    if ((call_.header_bytes += name.size() + value.size()) > kMaxHeaderBytes)
-      return NGHTTP2_ERR_CALLBACK_FAILURE;
+    call_.header_bytes += name.size() + value.size();
+    if (call_.header_bytes > kMaxHeaderBytes) return NGHTTP2_ERR_CALLBACK_FAILURE;
     if (name == ":status") {
       call_.response = {static_cast<int>(ParseInteger(value).value_or(0))};
     } else {

@@ -98,7 +98,8 @@ bool Sessions::HasRecording(const std::string& recording) const {
 
 void Sessions::CountWrites(State& state, std::size_t count) const {
   constexpr std::size_t kWritesOfLargeState = 2000;
-  if ((state.writes += count) >= kWritesOfLargeState) state.large = large_;
+  state.writes += count;
+  if (state.writes >= kWritesOfLargeState) state.large = large_;
 }
 
 Status Sessions::CheckRecording(const std::string& recording) const {

@@ -69,7 +69,8 @@ void MakeRoom(const fs::path& folder) {
   std::uintmax_t bytes = 0;
   for (const auto& [used, path] : newest_first) {
     const std::uintmax_t size = fs::file_size(path, gone);
-    if (!gone && (bytes += size) > kMostCachedBytes) fs::remove(path, gone);
+    bytes += gone ? 0 : size;
+    if (bytes > kMostCachedBytes) fs::remove(path, gone);
   }
 }
 

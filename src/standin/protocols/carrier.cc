@@ -68,19 +68,19 @@ void Carrier::Renew(const Tree& recorded, std::string_view salt, const std::stri
   for (std::size_t i = 0; i < recorded.size(); ++i)
     Renew(recorded.items()[i], salt, recorded.is_object() ? recorded.keys()[i] : name);
   std::string text = recorded.text();
+  const bool is_own_id = IsOneOf(Lower(name), {"id", "event_id", "eventid"}) &&
+                         text.size() >= kLeastIdBytes && !IsDigits(text) &&
+                         std::ranges::any_of(text, absl::ascii_isdigit);
   if (!IsOneOf(Words(name).empty() ? "" : Words(name).back(), {"id", "uuid", "delivery"}) ||
-      !(LooksRandom(text) ||
-        (IsOneOf(Lower(name), {"id", "event_id", "eventid"}) && text.size() >= kLeastIdBytes &&
-         !IsDigits(text) && std::ranges::any_of(text, absl::ascii_isdigit))) ||
-      texts_.contains(text))
+      (!is_own_id && !LooksRandom(text)) || texts_.contains(text))
     return;
   const std::string fresh = Sha256(text + std::string(salt));
   const bool is_uuid = std::ranges::count(text, '-') == 4;
   constexpr std::size_t kVersionOfUuid = 14;
   constexpr std::size_t kVariantOfUuid = 19;
   for (std::size_t i = is_uuid ? 0 : text.find_last_of("_-") + 1; i < text.size(); ++i) {
-    if (absl::ascii_isalnum(text[i]) && !(is_uuid && (i == kVersionOfUuid || i == kVariantOfUuid)))
-      text[i] = fresh[i % fresh.size()];
+    const bool is_fixed = is_uuid && (i == kVersionOfUuid || i == kVariantOfUuid);
+    if (absl::ascii_isalnum(text[i]) && !is_fixed) text[i] = fresh[i % fresh.size()];
   }
   texts_[recorded.text()] = text;
 }

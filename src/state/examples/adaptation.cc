@@ -93,6 +93,14 @@ void Relink(Tree& node, const Field& move) {
   node = link;
 }
 
+void SpellLike(const Headers& recorded, Headers& headers) {
+  for (Field& header : headers) {
+    const auto spelled = std::ranges::find_if(
+        recorded, [&](const Field& own) { return IsNamed(own.name, header.name); });
+    if (spelled != recorded.end()) header.name = spelled->name;
+  }
+}
+
 }  // namespace
 
 Adaptation::Adaptation(const Customs& customs, const Likeness& match, const Situation& live,
@@ -434,11 +442,7 @@ Response Adaptation::Respond() {
   }
   if (const auto coding = FindHeader(recorded.headers, "content-encoding"))
     response.headers.push_back({"content-encoding", std::string(*coding)});
-  for (Field& header : response.headers) {
-    const auto spelled = std::ranges::find_if(
-        recorded.headers, [&](const Field& own) { return IsNamed(own.name, header.name); });
-    if (spelled != recorded.headers.end()) header.name = spelled->name;
-  }
+  SpellLike(recorded.headers, response.headers);
   if (content && response.status == 206) {
     response.status = 200;
     EraseHeader(response.headers, "content-range");

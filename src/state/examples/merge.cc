@@ -162,16 +162,14 @@ Tree Adaptation::MakeObject(const Tree& node, const Context& context) {
     // A map may be keyed by names.
     const std::string new_key = renaming_.is_identity() ? key : RenamedKey(key, context);
     if (was_sent && !is_there && new_key == key && NameRoleOf(key) != NameRole::kId) {
-      if (live_.asked->omits_defaults &&
-          !customs_.defaults.contains(is_record ? HashOf(context.old->kind, key) : 0))
-        continue;
       const Hash member = is_record ? HashOf(context.old->kind, key) : 0;
       const auto usual = customs_.defaults.find(member);
       if (usual != customs_.defaults.end() && !customs_.absent_unless_sent.contains(member)) {
         made.Add(key, *usual->second);
         continue;
       }
-      if (!is_record || customs_.absent_unless_sent.contains(member)) continue;
+      if (!is_record || live_.asked->omits_defaults || customs_.absent_unless_sent.contains(member))
+        continue;
       // It is the other client's value, and nothing says what stands there without it.
       if (closeness_ >= Closeness::kNear && NameRoleOf(key) == NameRole::kNone &&
           child.is_string()) {

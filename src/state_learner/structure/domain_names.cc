@@ -1,6 +1,7 @@
 #include "state_learner/structure/domain_names.h"
 
 #include <fmt/core.h>
+#include <ranges>
 
 #include "base/text.h"
 #include "state/operation_words.h"
@@ -74,8 +75,8 @@ std::string DomainNames::HolderOf(SiteId root) {
   for (SiteId id = 0; id < sites_.size(); ++id) {
     if (sites_.Root(id) != root || sites_[id].in_path()) continue;
     const std::vector<std::string> steps = Split(sites_[id].place.within_part(), ".");
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      if (const std::string noun = WithoutKeyWord(Referent(*step)); IsTelling(noun)) return noun;
+    for (const std::string& step : std::views::reverse(steps)) {
+      if (std::string noun = WithoutKeyWord(Referent(step)); IsTelling(noun)) return noun;
     }
   }
   return "";

@@ -13,7 +13,7 @@ std::vector<std::string_view> SplitAfter(std::string_view bytes, bool needs_empt
   for (std::size_t line = 0; line < bytes.size();) {
     const std::size_t next = std::min(bytes.find('\n', line), bytes.size() - 1) + 1;
     const bool is_empty = Trim(bytes.substr(line, next - line)).empty();
-    if ((is_empty == needs_empty_line && !(is_empty && line == start)) || next == bytes.size()) {
+    if ((is_empty == needs_empty_line && (!is_empty || line != start)) || next == bytes.size()) {
       parts.push_back(bytes.substr(start, next - start));
       start = next;
     }

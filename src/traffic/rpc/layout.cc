@@ -26,37 +26,39 @@ void Layout::Note(const Tree& numbered) {
     (numbered.is_array() ? *this : fields[numbered.keys()[i]]).Note(numbered.items()[i]);
 }
 
+Tree Layout::NamedItem(const Tree& written) const {
+  Tree value = Reread(*this, written);
+  if (!value.is_object()) return value;
+  Tree named = Tree::Object();
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    auto field = fields.find(value.keys()[i]);
+    for (const char* mark : {kPasswordMark, kTokenMark}) {
+      if (field == fields.end()) field = fields.find(value.keys()[i] + mark);
+    }
+    // These bytes read as text or as a message by chance.
+    if (const auto bytes = fields.find(value.keys()[i] + "_bytes");
+        field == fields.end() && bytes != fields.end() && !value.items()[i].is_array()) {
+      field = bytes;
+      value.items()[i] = EncodeBase64(value.items()[i].is_object() ? FromNumbers(value.items()[i])
+                                                                   : value.items()[i].text());
+    }
+    const bool is_known = field != fields.end() && !field->second.name.empty();
+    named.Add(is_known ? field->second.name : "field_" + value.keys()[i],
+              is_known ? field->second.Named(value.items()[i]) : value.items()[i]);
+  }
+  // An empty list leaves no trace in a message.
+  for (const auto& [key, field] : fields) {
+    if (field.is_list && !field.name.empty() && value[key].absent())
+      named.Add(field.name, Tree::Array());
+  }
+  return named;
+}
+
 Tree Layout::Named(const Tree& numbered) const {
-  const auto one = [&](const Tree& written) {
-    Tree value = Reread(*this, written);
-    if (!value.is_object()) return value;
-    Tree named = Tree::Object();
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      auto field = fields.find(value.keys()[i]);
-      for (const char* mark : {kPasswordMark, kTokenMark}) {
-        if (field == fields.end()) field = fields.find(value.keys()[i] + mark);
-      }
-      // These bytes read as text or as a message by chance.
-      if (const auto bytes = fields.find(value.keys()[i] + "_bytes");
-          field == fields.end() && bytes != fields.end() && !value.items()[i].is_array()) {
-        field = bytes;
-        value.items()[i] = EncodeBase64(value.items()[i].is_object() ? FromNumbers(value.items()[i])
-                                                                     : value.items()[i].text());
-      }
-      const bool is_known = field != fields.end() && !field->second.name.empty();
-      named.Add(is_known ? field->second.name : "field_" + value.keys()[i],
-                is_known ? field->second.Named(value.items()[i]) : value.items()[i]);
-    }
-    // An empty list leaves no trace in a message.
-    for (const auto& [key, field] : fields) {
-      if (field.is_list && !field.name.empty() && value[key].absent())
-        named.Add(field.name, Tree::Array());
-    }
-    return named;
-  };
-  if (!numbered.is_array()) return is_list ? Tree::Array({one(numbered)}) : one(numbered);
+  if (!numbered.is_array())
+    return is_list ? Tree::Array({NamedItem(numbered)}) : NamedItem(numbered);
   Tree list = Tree::Array();
-  for (const Tree& item : numbered.items()) list.Push(one(item));
+  for (const Tree& item : numbered.items()) list.Push(NamedItem(item));
   return list;
 }
 

@@ -21,6 +21,7 @@ struct Layout {
   void Note(const Tree& numbered);
   // A field that was never recorded is called field_ and its number.
   Tree Named(const Tree& numbered) const;
+  Tree NamedItem(const Tree& written) const;
   Tree Numbered(const Tree& named) const;
 
   Tree ToTree() const;

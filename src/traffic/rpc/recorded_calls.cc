@@ -24,7 +24,7 @@ void MarkSecrets(std::string_view path, const char* mark, bool spares_first, std
   Tree message = ParseJson(body).value_or(Tree());
   for (std::size_t i = 0; i < message.keys().size(); ++i) {
     if (message.items()[i].is_string() && IsDigits(message.keys()[i]) &&
-        !(spares_first && i == 0 && message.size() > 1))
+        (!spares_first || i > 0 || message.size() == 1))
       message.Rename(i, message.keys()[i] + mark);
   }
   body = ToJson(message);
