@@ -28,7 +28,7 @@ class ProgramTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         own = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
         own["XDG_STATE_HOME"] = str(self.folder / "state")
-        own["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        own["XDG_CACHE_HOME"] = str(self.folder / ".cache")
         self.enterContext(mock.patch.dict(os.environ, own, clear=True))
 
     def write(self, name, content):

@@ -61,7 +61,7 @@ class Growth(ProgramTest):
             entry = inputs.entry("GET", "/motto", {"text": text})
             with self.serving(self.recording(inputs.har([[entry]]))) as port:
                 self.assertEqual(ask(self.connect(port), "GET", "/motto"), {"text": text})
-            return {path: path.stat().st_ino for path in self.folder.glob("cache/tracelore/*")}
+            return {path: path.stat().st_ino for path in self.folder.glob(".cache/tracelore/*")}
 
         first = served("one")
         self.assertEqual(len(first), 1)
