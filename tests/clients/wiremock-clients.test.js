@@ -1,5 +1,7 @@
 // Two npm clients of WireMock against a stand-in for the example shop.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 import { WireMock } from "wiremock-captain";
@@ -54,13 +56,16 @@ test("captain: a scenario fails once, and then the model answers", async () => {
   await assert.rejects(product, TypeError);
 });
 
-test("captain: a webhook is refused by name", async () => {
-  const { captain } = newSession();
-  const webhook = { method: "POST", url: `${process.env.TRACELORE_URL}/hook` };
-  const request = { method: "GET", endpoint: "/a" };
-  const { errors } = await captain.register(request, { status: 200 }, { webhook });
-  assert.equal(errors[0].title, "'postServeActions' is not supported");
-  assert.deepEqual(await captain.getAllMappings(), []);
+test("captain: a webhook is called", { timeout: 30_000 }, async (t) => {
+  const { captain, get } = newSession();
+  const receiver = createServer((_, response) => response.end()).listen(0, "127.0.0.1");
+  t.after(() => receiver.close());
+  await once(receiver, "listening");
+  const webhook = { method: "POST", url: `http://127.0.0.1:${receiver.address().port}/hook` };
+  await captain.register({ method: "GET", endpoint: "/a" }, { status: 200 }, { webhook });
+  const [[call]] = await Promise.all([once(receiver, "request"), get("/a")]);
+  assert.deepEqual([call.method, call.url], ["POST", "/hook"]);
+  receiver.closeAllConnections();
 });
 
 test("rest client: priorities, counts, near misses and reset", async () => {
