@@ -3,6 +3,12 @@ import { html } from "../common/preact.js";
 
 export const adminPath = (session, route) => `${session && `/__session/${encodeURIComponent(session)}`}/__admin${route}`;
 
+// Takes /__session/NAME off the start of a path.
+export function splitSession(path) {
+  const [, name, rest] = path.match(/^\/__session\/([^/?]+)(\/.*)$/) ?? [];
+  return name ? { session: decodeURIComponent(name), path: rest } : { path };
+}
+
 export const BASES = {
   recorded: ["good", "The real service gave this answer to the same requests."],
   learned: ["info", "The model computed this answer."],

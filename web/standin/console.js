@@ -3,7 +3,7 @@ import { callRoute, useAction } from "../common/api.js";
 import { lasting } from "../common/format.js";
 import { html } from "../common/preact.js";
 import { Empty, Trouble, Warning } from "../common/widgets.js";
-import { adminPath } from "./admin.js";
+import { adminPath, splitSession } from "./admin.js";
 import { Exchange } from "./exchange.js";
 
 const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
@@ -18,11 +18,30 @@ function typedHeaders(text) {
   return Object.fromEntries(headers);
 }
 
+function checkJson(body) {
+  try {
+    JSON.parse(body);
+  } catch ({ message }) {
+    throw new Error(`The body is not valid JSON (${message}). Mend it, or give a Content-Type to send it as it is.`);
+  }
+}
+
 function typedRequest({ method, url, headers, body }) {
   const type = /^\s*[[{]/.test(body) ? "application/json" : /^[\w.%[\]-]+=\S*$/.test(body) ? "application/x-www-form-urlencoded" : "";
   const needsType = type && !/^\s*content-type\s*:/im.test(headers);
+  if (needsType && type === "application/json") checkJson(body);
   const target = url.trim().replace(/[^!-~]+/g, encodeURIComponent);
   return { method, url: target, body, headers: typedHeaders(needsType ? `${headers}\nContent-Type: ${type}` : headers) };
+}
+
+// A session that the request names counts for more than the chosen one.
+function sendTyped(draft, chosen) {
+  const request = typedRequest(draft);
+  const { session, path } = splitSession(request.url);
+  const header = Object.keys(request.headers).find((name) => name.toLowerCase() === "x-tracelore-session");
+  const named = session ?? request.headers[header]?.[0] ?? chosen;
+  delete request.headers[header];
+  return callRoute(adminPath(named, "/send"), { method: "POST", body: { ...request, url: path }, exact: true });
 }
 
 function Outcome({ exchange }) {
@@ -39,7 +58,7 @@ export function Console({ session, operations, draft: [draft, setDraft] }) {
   const bind = (key) => ({ value: draft[key], onInput: (event) => setDraft({ ...draft, [key]: event.target.value }) });
   const send = (event) => {
     event.preventDefault();
-    sending.run(async () => callRoute(adminPath(session, "/send"), { method: "POST", body: typedRequest(draft), exact: true }));
+    sending.run(async () => sendTyped(draft, session));
   };
   const paths = new Set(operations.map((name) => name.split(" ")).filter(([method]) => method === draft.method).map(([, path]) => path));
   return html`<div class="columns">
@@ -52,7 +71,7 @@ export function Console({ session, operations, draft: [draft, setDraft] }) {
       </div>
       <label class="stacked">Headers, one on each line; JSON and forms get their Content-Type<textarea rows="2" spellcheck=${false} ...${bind("headers")}></textarea></label>
       <label class="stacked">Body<textarea rows="7" spellcheck=${false} ...${bind("body")}></textarea></label>
-      <p><button class="primary">Send</button></p>
+      <p><button class="primary" onClick=${(event) => event.detail > 1 && event.preventDefault()}>Send</button></p>
       <${Trouble} error=${sending.error} command="serve" />
     </form>
     <div aria-live="polite">

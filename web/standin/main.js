@@ -1,7 +1,7 @@
 import { usePolled } from "../common/api.js";
 import { html, render, useState } from "../common/preact.js";
 import { Connection, Loading, Masthead, Trouble, Views, useHash } from "../common/widgets.js";
-import { adminPath } from "./admin.js";
+import { adminPath, splitSession } from "./admin.js";
 import { Console } from "./console.js";
 import { Faults } from "./faults.js";
 import { Model } from "./model.js";
@@ -11,7 +11,18 @@ import { State } from "./state.js";
 const VIEWS = [["requests", "Requests"], ["state", "State"], ["model", "Model"], ["console", "Console"], ["faults", "Latency and faults"]];
 
 function StandInPage() {
-  const [session, setSession] = useState(decodeURIComponent(location.pathname.match(/^\/__session\/([^/]+)/)?.[1] ?? ""));
+  const [session, showSession] = useState(splitSession(location.pathname).session ?? "");
+  // In the address, so that a reload or a link keeps it.
+  const setSession = (name) => {
+    const address = new URL(location.href);
+    address.pathname = adminPath(name, "");
+    history.replaceState(null, "", address);
+    showSession(name);
+  };
+  const startSession = () => {
+    const name = prompt("Name of the new session")?.trim();
+    if (name) setSession(name);
+  };
   const draft = useState({ method: "GET", url: "", headers: "", body: "" });
   const open = usePolled(adminPath("", "/sessions"), { pause: 1500 });
   const { data: card } = usePolled(adminPath("", "/model"), { pause: 3000 });
@@ -26,6 +37,7 @@ function StandInPage() {
         <option value="">${current === "requests" || current === "faults" ? "All" : "The default"}</option>
         ${[...sessions].map((name) => html`<option key=${name} value=${name}>${name}</option>`)}
       </select></label>
+      <button onClick=${startSession}>New session</button>
       <${Connection} error=${open.error} />
     <//>
     <main>

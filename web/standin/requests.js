@@ -15,11 +15,13 @@ function NoRequests({ journal }) {
 }
 
 function RequestTable({ requests, chosen, onChoose }) {
+  // After a restart, numbers are used again.
+  const isChosen = (number, time) => number === chosen?.number && time === chosen.time;
   return html`<div class="journal"><${Table} label="Requests, the newest first" heads=${["UTC", "Request", "Status", "Basis"]}>
-    ${requests.map(({ number, time, session, method, url, status, fault, basis }) => html`<tr key=${number} class=${number === chosen ? "chosen" : ""}>
+    ${requests.map(({ number, time, session, method, url, status, fault, basis }) => html`<tr key=${number} class=${isChosen(number, time) ? "chosen" : ""}>
       <td class="muted tight">${utcClock(time)}</td>
       <td>
-        <button class="link" aria-current=${number === chosen ? "true" : null} onClick=${() => onChoose(number)}><code>${method} ${url}</code></button>
+        <button class="link" aria-current=${isChosen(number, time) ? "true" : null} onClick=${() => onChoose({ number, time })}><code>${method} ${url}</code></button>
         ${session && html` <span class="muted small">in ${session}</span>`}
       </td>
       <td>${fault ?? status ?? "–"}</td><td><${Basis} of=${basis} /></td>
@@ -63,7 +65,7 @@ export function Requests({ session }) {
         <span class="muted small">${requests.length} of ${counted(matching, filter.before ? "older request" : "request")}${dropped > 0 && `; ${grouped(dropped)} more did not fit in the journal`}</span>
       </div>`}
     </section>
-    ${chosen ? html`<${ChosenRequest} key=${chosen} number=${chosen} />`
+    ${chosen ? html`<${ChosenRequest} key=${`${chosen.number} ${chosen.time}`} number=${chosen.number} />`
       : requests.length > 0 && html`<${Empty} title="Choose a request">to see its answer, and where each field came from.<//>`}
   </div>`;
 }

@@ -49,6 +49,7 @@ function StateControls({ session, onChange }) {
   const route = (snapshot) => `/snapshots/${encodeURIComponent(snapshot)}`;
   const save = (event) => {
     event.preventDefault();
+    if (snapshots.data?.snapshots.includes(name) && !confirm(`Replace the snapshot “${name}”?`)) return;
     act("PUT", route(name), `Saved the snapshot “${name}”.`);
   };
   const reset = () => {
@@ -65,7 +66,7 @@ function StateControls({ session, onChange }) {
       ${snapshots.data?.snapshots.map((snapshot) => html`<li key=${snapshot}>
         <b>${snapshot}</b>
         <button class="link" aria-label="Restore ${snapshot}" onClick=${() => act("POST", `${route(snapshot)}/restore`, `Restored “${snapshot}”.`)}>Restore</button>
-        <button class="link" aria-label="Delete ${snapshot}" onClick=${() => act("DELETE", route(snapshot), `Deleted “${snapshot}”.`)}>Delete</button>
+        <button class="link" aria-label="Delete ${snapshot}" onClick=${() => confirm(`Delete the snapshot “${snapshot}”?`) && act("DELETE", route(snapshot), `Deleted “${snapshot}”.`)}>Delete</button>
       </li>`)}
     </ul>
     <div role="status">${action.result && html`<p class="notice good">✓ ${action.result}</p>`}</div>

@@ -37,6 +37,48 @@ test("a record made in the console shows in the state, which can be saved, reset
   assert.equal(await record.count(), 0);
 });
 
+test("the console sends once, to the session that was started or named", async (t) => {
+  const { url } = await startShop(t);
+  const page = await open(t, `${url}/__admin#console`);
+  const name = `${"long".repeat(30)}/<i>`;
+  page.once("dialog", (dialog) => dialog.accept(name));
+  await page.getByRole("button", { name: "New session" }).click();
+  await page.reload();
+  assert.equal(await page.getByLabel("Session").inputValue(), name);
+  await audit(page, "console-long-session");
+
+  const send = page.getByRole("button", { name: "Send" });
+  const create = async (path, headers, id, press = "click") => {
+    await page.getByLabel("Path").fill(path);
+    await page.getByLabel("Headers, one").fill(headers);
+    await page.getByLabel("Body").fill(JSON.stringify({ id, percent: 5, label: id }));
+    await send[press]();
+    await shows(page.locator("[aria-live]"), id);
+  };
+  await page.getByLabel("Method").selectOption("POST");
+  await create("/coupons", "", "first", "dblclick");
+  await create("/__session/b/coupons", "", "second");
+  await create("/coupons", "X-Tracelore-Session: c", "third");
+  await page.getByLabel("Body").fill("{id: 1}");
+  await send.click();
+  await shows(page.getByRole("alert"), "not valid JSON");
+  const { requests } = await (await fetch(`${url}/__admin/journal`)).json();
+  assert.deepEqual(requests.map(({ session }) => session), ["c", "b", name]);
+});
+
+test("a snapshot is replaced or deleted only when that is confirmed", async (t) => {
+  const { url } = await startShop(t);
+  await fetch(`${url}/__admin/snapshots/one`, { method: "PUT" });
+  const page = await open(t, `${url}/__admin#state`);
+  const asked = [];
+  page.on("dialog", (dialog) => asked.push(dialog.message()) && dialog.dismiss());
+  await page.getByRole("button", { name: "Delete one" }).click();
+  await page.getByLabel("Name of a snapshot").fill("one");
+  await page.getByRole("button", { name: "Save snapshot" }).click();
+  assert.deepEqual(asked, ["Delete the snapshot “one”?", "Replace the snapshot “one”?"]);
+  assert.deepEqual((await (await fetch(`${url}/__admin/snapshots`)).json()).snapshots, ["one"]);
+});
+
 test("requests arrive with their basis, sources and nearest known request", async (t) => {
   const { url, stop } = await startShop(t);
   const page = await open(t, `${url}/__admin/`);
