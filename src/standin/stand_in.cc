@@ -1,5 +1,6 @@
 #include "standin/stand_in.h"
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 
 #include "base/compression.h"
@@ -86,6 +87,9 @@ StandIn::StandIn(std::shared_ptr<const Model> model, StandInOptions options)
       journal_(options_.max_journal_entries, options_.max_journal_bytes) {}
 
 Delivery StandIn::Handle(Request& request, const Envelope& envelope) {
+  const bool is_other = !creates_.Has(request);
+  others_under_way_ += is_other ? 1 : 0;
+  const absl::Cleanup done = [&] { others_under_way_ -= is_other ? 1 : 0; };
   const SessionChoice choice = TakeSession(request);
   if (choice.name.size() > kMaxSessionNameBytes)
     return Deliver(
@@ -98,6 +102,7 @@ Delivery StandIn::Handle(Request& request, const Envelope& envelope) {
   const Request& plain = decoded ? *decoded : request;
   if (IsAdminRequest(plain, envelope)) return Administer(plain, envelope, choice);
   auto [delivery, verdict, pace, now] = ServeOnWire(plain, envelope, choice);
+  if (delivery.response && delivery.response->status == 201) creates_.Add(request);
   if (!delivery.response && verdict->stub)
     delivery.upstream = verdict->stub->response.Divert(request);
   if (!delivery.response) request.target.insert(0, choice.prefix);
@@ -105,8 +110,10 @@ Delivery StandIn::Handle(Request& request, const Envelope& envelope) {
 }
 
 bool StandIn::MayTakeLong(const Request& request) const {
-  return request.body.size() > kLongBody || has_long_answers_ || sessions_.IsAnyLarge() ||
-         Contains(request.path(), kAdminPath);
+  if (request.body.size() > kLongBody || has_long_answers_ || Contains(request.path(), kAdminPath))
+    return true;
+  // A create costs the same in any state, unless it has to wait for its session.
+  return sessions_.IsAnyLarge() && (!creates_.Has(request) || others_under_way_ > 0);
 }
 
 bool StandIn::IsDuplex(const Request& request) const {

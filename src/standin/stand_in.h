@@ -8,6 +8,7 @@
 #include <string>
 
 #include "standin/journal.h"
+#include "standin/known_targets.h"
 #include "standin/options.h"
 #include "standin/protocols/pace.h"
 #include "standin/protocols/repertoire.h"
@@ -68,6 +69,8 @@ class StandIn {
   Explanations explanations_;
   std::atomic<std::size_t> requests_ = 0;
   std::atomic<bool> has_long_answers_ = false;
+  KnownTargets creates_;  // Those that were answered with 201.
+  std::atomic<int> others_under_way_ = 0;
   mutable std::mutex doubts_mutex_;
   Doubts doubts_;
 };

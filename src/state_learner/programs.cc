@@ -73,8 +73,10 @@ void FitResponses(Corpus& corpus, const EngineOptions& options) {
   FindStaticReads(corpus);
 }
 
-void LearnPrograms(const std::vector<Session>& sessions, const EngineOptions& options,
-                   const Structure& structure, const Choices& choices, ModelFile& file) {
+namespace {
+
+void FitPrograms(const std::vector<Session>& sessions, const EngineOptions& options,
+                 const Structure& structure, const Choices& choices, ModelFile& file) {
   const Evidence evidence(sessions, options.routes);
   Corpus corpus(evidence, structure);
   FitStore(corpus, options);
@@ -95,8 +97,16 @@ void LearnPrograms(const std::vector<Session>& sessions, const EngineOptions& op
         Summarise(std::move(durations));
   }
   file.program = ToTree(corpus.program);
-  file.bulk = ToSessionLines(sessions);
   if (life_cycles.size() > 0) file.program.Add("life_cycles", std::move(life_cycles));
+}
+
+}  // namespace
+
+void LearnPrograms(const std::vector<Session>& sessions, const EngineOptions& options,
+                   const Structure& structure, const Choices& choices, ModelFile& file) {
+  // One after the other, since each holds a copy of all bodies.
+  FitPrograms(sessions, options, structure, choices, file);
+  file.bulk = ToSessionLines(sessions);
   file.program.Add("recorded", BulkDigest(file.bulk));
 }
 

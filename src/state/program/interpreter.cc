@@ -192,6 +192,8 @@ Value Interpreter::MakeObject(const Node& node, Frame& frame, Value path) {
   }
   std::vector<Value> keys;
   std::vector<Value> items;
+  keys.reserve(made.size());
+  items.reserve(made.size());
   for (std::size_t i = 0; i < made.size(); ++i) {
     if (made[i] == nullptr) continue;
     keys.push_back(node.keys[i]);

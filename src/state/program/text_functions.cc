@@ -83,21 +83,37 @@ std::string_view Alphabet(std::string_view name) {
   return name == "upper" ? "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ" : kAll;
 }
 
+struct RandomRun {
+  std::string_view alphabet;
+  std::size_t length;
+};
+
+// Takes "ALPHABET:LENGTH}" from the start of `rest`, if it is there.
+std::optional<RandomRun> TakeRandomRun(std::string_view& rest) {
+  constexpr std::size_t kMostDigits = 5;
+  const auto is_word = [](char c) { return absl::ascii_isalnum(c) || c == '_'; };
+  const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, is_word));
+  if (name.empty() || !rest.substr(name.size()).starts_with(':')) return std::nullopt;
+  const std::string_view tail = rest.substr(name.size() + 1, kMostDigits + 1);
+  const std::string_view digits = tail.substr(0, tail.find('}'));
+  if (digits.size() == tail.size() || !IsDigits(digits)) return std::nullopt;
+  rest.remove_prefix(name.size() + digits.size() + 2);
+  return RandomRun{Alphabet(name), static_cast<std::size_t>(*ParseInteger(digits))};
+}
+
 // In the pattern, {ALPHABET:LENGTH} is random, and the rest stands as it is.
 std::string Filled(const std::string& pattern, std::mt19937_64& random) {
-  static const RE2 run(R"((?s)(.*?)\{(\w+):(\d{1,5})\})");
   std::string text;
-  std::string literal;
-  std::string name;
-  std::size_t length = 0;
-  re2::StringPiece rest(pattern);
-  while (RE2::Consume(&rest, run, &literal, &name, &length)) {
-    const std::string_view alphabet = Alphabet(name);
-    text += literal;
-    for (std::size_t i = 0; i < std::min(length, kMaxFreshRun); ++i)
-      text += alphabet[random() % alphabet.size()];
+  std::string_view rest = pattern;
+  for (std::size_t open = 0; (open = rest.find('{')) != rest.npos;) {
+    text += rest.substr(0, open);
+    rest.remove_prefix(open + 1);
+    const std::optional<RandomRun> run = TakeRandomRun(rest);
+    if (!run) text += '{';
+    for (std::size_t i = 0; run && i < std::min(run->length, kMaxFreshRun); ++i)
+      text += run->alphabet[random() % run->alphabet.size()];
   }
-  return text.append(rest.data(), rest.size());
+  return text.append(rest);
 }
 
 Value Fresh(Arguments x, Machine& m) {

@@ -34,15 +34,17 @@ void Store::Sight(Pool& pool, Value node, Place place, const Environment& enviro
 
 // `node` is the part of the response that shows the record; null if no part does.
 void Store::Show(Pool& pool, RecordId id, const Facts& fields, Value node) {
-  Record record = history_.Latest(id);
+  const Record& latest = history_.Latest(id);
   Facts variable = fields;
   variable.EraseIf([](const Facts::Fact& fact) {
     return !fact.value->has_digit && !fact.value->looks_generated;
   });
   const auto change = std::ranges::find(changes_, id, &Change::record);
-  if (change == changes_.end() &&
-      record[Section::kSince].Updated(variable) == record[Section::kSince])
-    return;
+  const auto is_known = [&](const Facts::Fact& fact) {
+    return latest[Section::kSince].Get(fact.name) == fact.value;
+  };
+  if (change == changes_.end() && std::ranges::all_of(variable, is_known)) return;
+  Record record = latest;
   record.Merge(Section::kShown, variable);
   record.Merge(Section::kSince, variable);
   if (change != changes_.end()) {
@@ -104,9 +106,13 @@ void Store::Take(Pool& pool, const ParsedRequest& request, const Sighting& sight
 // Enough for a resource that advances as it is polled, and bounded for one that does not.
 void Store::CountRead(Pool& pool, RecordId id) {
   constexpr double kMaxReads = 20;
-  Record record = history_.Latest(id);
+  const Record& latest = history_.Latest(id);
+  const Value name = pool.String("reads");
+  const Value reads = latest[Section::kOwn].Get(name);
+  if (!latest.alive || (reads != nullptr && reads->number >= kMaxReads)) return;
+  Record record = latest;
   Facts own = record[Section::kOwn];
-  if (!record.alive || Increase(pool, own, pool.String("reads"), 1)->number > kMaxReads) return;
+  Increase(pool, own, name, 1);
   record.Put(Section::kOwn, std::move(own));
   history_.Put(std::move(record));
   changed_ = true;

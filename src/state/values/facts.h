@@ -56,6 +56,8 @@ class Facts {
     std::erase_if(facts_, predicate);
   }
 
+  void Shrink() { facts_.shrink_to_fit(); }
+
   auto begin() const { return facts_.begin(); }
   auto end() const { return facts_.end(); }
   bool empty() const { return facts_.empty(); }
@@ -68,6 +70,9 @@ class Facts {
 // Versions of a record share the facts that did not change.
 using SharedFacts = std::shared_ptr<const Facts>;
 
-inline SharedFacts Share(Facts facts) { return std::make_shared<const Facts>(std::move(facts)); }
+inline SharedFacts Share(Facts facts) {
+  facts.Shrink();
+  return std::make_shared<const Facts>(std::move(facts));
+}
 
 }  // namespace tracelore::state

@@ -46,6 +46,43 @@ std::vector<std::string> NameWords(std::string_view path) {
   return words;
 }
 
+struct Meaning {
+  bool is_id = false;
+  bool is_key = false;
+  std::string referent;
+};
+
+Meaning ReadName(std::string_view path) {
+  std::vector<std::string> words = NameWords(path);
+  const bool is_id = !words.empty() && IsIdWord(words.back());
+  const bool is_key = is_id || (!words.empty() && IsOneOf(words.back(), lexicon::kKeyWords));
+  if (is_id) words.pop_back();
+  std::string noun = Join(words, "_");
+  if (noun == "object" && is_id) {
+    noun.clear();
+  } else if (noun.ends_with("ies")) {
+    noun.replace(noun.size() - 3, 3, "y");
+  } else if (noun.ends_with('s') && !noun.ends_with("ss") && !noun.ends_with("us")) {
+    noun.pop_back();
+  }
+  return {is_id, is_key, std::move(noun)};
+}
+
+// The same few names are asked about millions of times. Valid until the next call.
+const Meaning& MeaningOf(std::string_view path) {
+  constexpr std::size_t kMostKeptBytes = 1 << 20;
+  thread_local absl::flat_hash_map<std::string, Meaning> known;
+  thread_local std::size_t bytes = 0;
+  if (const auto found = known.find(absl::string_view(path.data(), path.size()));
+      found != known.end())
+    return found->second;
+  if (bytes += path.size() + sizeof(Meaning); bytes > kMostKeptBytes) {
+    known.clear();
+    bytes = 0;
+  }
+  return known.emplace(path, ReadName(path)).first->second;
+}
+
 class ShortNamer {
  public:
   ShortNamer(Pool& pool, bool enter_arrays) : pool_(pool), enter_arrays_(enter_arrays) {}
@@ -139,10 +176,10 @@ Facts ByShortName(Pool& pool, Value value, bool enter_arrays) {
 }
 
 Value WithoutPrefix(Pool& pool, Value key) {
-  const std::size_t mark = key->text.find_last_of(":@");
-  return mark == std::string::npos || mark + 1 == key->text.size()
-             ? key
-             : pool.String(key->text.substr(mark + 1));
+  const std::string& name = key->text;
+  const auto start =
+      std::find_if(name.rbegin(), name.rend(), [](char c) { return c == ':' || c == '@'; }).base();
+  return start == name.begin() || start == name.end() ? key : pool.String({start, name.end()});
 }
 
 bool IsCallEnvelope(Value object) {
@@ -174,24 +211,8 @@ std::string Normalised(std::string_view name) {
   return letters;
 }
 
-bool NamesId(std::string_view path) {
-  const std::vector<std::string> words = NameWords(path);
-  return !words.empty() && IsIdWord(words.back());
-}
-
-bool NamesKey(std::string_view path) {
-  const std::vector<std::string> words = NameWords(path);
-  return !words.empty() && (IsIdWord(words.back()) || IsOneOf(words.back(), lexicon::kKeyWords));
-}
-
-std::string Referent(std::string_view path) {
-  std::vector<std::string> words = NameWords(path);
-  if (!words.empty() && IsIdWord(words.back())) words.pop_back();
-  std::string noun = Join(words, "_");
-  if (noun == "object" && NamesId(path)) return "";
-  if (noun.ends_with("ies")) return noun.substr(0, noun.size() - 3) + "y";
-  if (noun.ends_with('s') && !noun.ends_with("ss") && !noun.ends_with("us")) noun.pop_back();
-  return noun;
-}
+bool NamesId(std::string_view path) { return MeaningOf(path).is_id; }
+bool NamesKey(std::string_view path) { return MeaningOf(path).is_key; }
+std::string Referent(std::string_view path) { return MeaningOf(path).referent; }
 
 }  // namespace tracelore::state

@@ -1,9 +1,9 @@
 #include "state/values/value.h"
 
+#include <absl/container/inlined_vector.h>
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/text.h"
 #include "state/values/times.h"
@@ -59,22 +59,35 @@ Pool::Pool(const Pool* parent)
   false_ = Scalar(Tree::Kind::kBool, "false");
 }
 
-Value Pool::Find(const Identity& identity) const {
-  if (const auto found = index_.find(identity); found != index_.end()) return found->second;
-  return parent_ != nullptr ? parent_->Find(identity) : nullptr;
+bool Pool::Same::operator()(Value value, const Identity& identity) const {
+  return value->hash == identity.hash && value->kind == identity.kind &&
+         value->text == identity.text && std::ranges::equal(value->items, identity.items) &&
+         std::ranges::equal(value->keys, identity.keys);
 }
 
-Atom& Pool::Add(Tree::Kind kind, std::string_view text, std::string addresses) {
-  Entry& entry =
-      atoms_.emplace_back(Entry{{kind, size(), std::string(text)}, std::move(addresses)});
-  index_.emplace(Identity{kind, entry.atom.is_container() ? entry.addresses : entry.atom.text},
-                 &entry.atom);
-  entry.atom.loose = &entry.atom;
-  return entry.atom;
+Value Pool::Find(const Identity& identity) const {
+  // Most look-ups are for names, which the oldest and smallest pool has.
+  if (const Value inherited = parent_ != nullptr ? parent_->Find(identity) : nullptr)
+    return inherited;
+  const auto found = index_.find(identity);
+  return found != index_.end() ? *found : nullptr;
+}
+
+Atom& Pool::Add(const Identity& identity) {
+  const std::uint32_t serial = size();
+  Atom& atom = atoms_.emplace_back();
+  atom.kind = identity.kind;
+  atom.serial = serial;
+  atom.hash = identity.hash;
+  atom.text = identity.text;
+  atom.loose = &atom;
+  index_.insert(&atom);
+  return atom;
 }
 
 Value Pool::Scalar(Tree::Kind kind, std::string_view text) {
-  if (const Value known = Find({kind, text})) return known;
+  const Identity identity{kind, absl::HashOf(text) + static_cast<std::size_t>(kind), text};
+  if (const Value known = Find(identity)) return known;
   const bool has_digit = std::ranges::any_of(text, absl::ascii_isdigit);
   const double number = has_digit && text.size() < 25 ? ParseNumber(text).value_or(NAN) : NAN;
   Value loose = nullptr;
@@ -83,7 +96,7 @@ Value Pool::Scalar(Tree::Kind kind, std::string_view text) {
         kind == Tree::Kind::kNumber && Contains(text, ".") && !std::isnan(number);
     loose = respelled ? String(FormatNumber(number)) : String(text);
   }
-  Atom& atom = Add(kind, text, "");
+  Atom& atom = Add(identity);
   if (loose != nullptr) atom.loose = loose;
   atom.number = number;
   atom.has_digit = has_digit;
@@ -99,30 +112,39 @@ Value Pool::Number(double number) {
                 is_whole ? std::to_string(std::llround(number)) : FormatNumber(number));
 }
 
-Value Pool::Container(Tree::Kind kind, std::vector<Value> keys, std::vector<Value> items) {
-  std::string addresses;
-  for (const std::vector<Value>* part : {&keys, &items}) {
-    if (!part->empty())
-      addresses.append(reinterpret_cast<const char*>(part->data()), part->size() * sizeof(void*));
-  }
-  if (const Value known = Find({kind, addresses})) return known;
-
-  std::vector<std::size_t> order(items.size());
-  std::iota(order.begin(), order.end(), 0);
+// Null if that is the container itself.
+Value Pool::LooseForm(const Identity& container) {
+  const auto& [kind, hash, text, keys, items] = container;
+  const auto loosened = [](Value item) { return item->is_container() ? item->loose : item; };
   // Lines of text keep their order.
-  if (!keys.empty() && keys.front()->text != "#lines") {
-    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return keys[i]->serial; });
-  }
+  const bool is_in_order =
+      keys.empty() || keys.front()->text == "#lines" || std::ranges::is_sorted(keys, BySerial());
+  if (is_in_order && std::ranges::equal(items, items, {}, loosened)) return nullptr;
+  absl::InlinedVector<std::pair<std::uint32_t, std::uint32_t>, 32> order;
+  for (std::uint32_t i = 0; i < items.size(); ++i)
+    order.emplace_back(is_in_order ? 0 : keys[i]->serial, i);
+  if (!is_in_order) std::ranges::sort(order);
   std::vector<Value> loose_keys;
   std::vector<Value> loose_items;
-  for (const std::size_t i : order) {
+  loose_keys.reserve(keys.size());
+  loose_items.reserve(items.size());
+  for (const auto& [serial, i] : order) {
     if (!keys.empty()) loose_keys.push_back(keys[i]);
-    loose_items.push_back(items[i]->is_container() ? items[i]->loose : items[i]);
+    loose_items.push_back(loosened(items[i]));
   }
-  const bool is_loose = loose_keys == keys && loose_items == items;
-  const Value loose =
-      is_loose ? nullptr : Container(kind, std::move(loose_keys), std::move(loose_items));
-  Atom& atom = Add(kind, "", std::move(addresses));
+  return Container(kind, std::move(loose_keys), std::move(loose_items));
+}
+
+Value Pool::Container(Tree::Kind kind, std::vector<Value> keys, std::vector<Value> items) {
+  const auto addresses = [](const std::vector<Value>& values) {
+    return std::string_view(reinterpret_cast<const char*>(values.data()),
+                            values.size() * sizeof(void*));
+  };
+  const Identity identity{kind, absl::HashOf(kind, addresses(keys), addresses(items)), "", keys,
+                          items};
+  if (const Value known = Find(identity)) return known;
+  const Value loose = LooseForm(identity);
+  Atom& atom = Add(identity);
   if (loose != nullptr) atom.loose = loose;
   atom.keys = std::move(keys);
   atom.items = std::move(items);
@@ -141,6 +163,8 @@ Value Pool::From(const Tree& tree) {
   if (!tree.is_container()) return tree.absent() ? nullptr : Scalar(tree.kind(), tree.text());
   std::vector<Value> keys;
   std::vector<Value> items;
+  keys.reserve(tree.keys().size());
+  items.reserve(tree.size());
   for (const std::string& key : tree.keys()) keys.push_back(String(key));
   for (const Tree& item : tree.items())
     items.push_back(item.absent() ? From(Tree::Null()) : From(item));
@@ -150,15 +174,20 @@ Value Pool::From(const Tree& tree) {
 Value Pool::Dotted(Value parent, Value child) {
   if (parent == nullptr) return child;
   Value& joined = dotted_[{parent, child}];
-  if (joined == nullptr) joined = String(parent->text + "." + child->text);
+  if (joined == nullptr) {
+    joined = String(parent->text + "." + child->text);
+    newest_dotted_ = std::max({newest_dotted_, parent->serial, child->serial, joined->serial});
+  }
   return joined;
 }
 
 void Pool::Truncate(std::uint32_t size) {
-  if (size < this->size()) dotted_.clear();
+  if (size <= newest_dotted_) {
+    dotted_.clear();
+    newest_dotted_ = 0;
+  }
   while (size < this->size()) {
-    const auto& [atom, addresses] = atoms_.back();
-    index_.erase(Identity{atom.kind, atom.is_container() ? addresses : atom.text});
+    index_.erase(&atoms_.back());
     atoms_.pop_back();
   }
 }

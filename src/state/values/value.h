@@ -1,10 +1,12 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <cmath>
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,7 +23,10 @@ using Value = const Atom*;
 
 struct Atom {
   Tree::Kind kind = Tree::Kind::kString;
-  std::uint32_t serial = 0;  // Orders values repeatably, which their addresses would not.
+  bool has_digit = false;
+  bool looks_generated = false;  // Like a hash, a UUID or a token.
+  std::uint32_t serial = 0;      // Orders values repeatably, which their addresses would not.
+  std::size_t hash = 0;          // Kept, so that the pool's index grows without reading the values.
   std::string text;
   std::vector<Value> keys;
   std::vector<Value> items;
@@ -29,8 +34,6 @@ struct Atom {
   Value loose = nullptr;  // Shared by 7 and "7", and by objects that differ only in order.
   double number = NAN;    // Also of a string that holds one.
   double time = NAN;      // In seconds, if the text or number reads as an instant.
-  bool has_digit = false;
-  bool looks_generated = false;  // Like a hash, a UUID or a token.
 
   bool is_string() const { return kind == Tree::Kind::kString; }
   bool is_array() const { return kind == Tree::Kind::kArray; }
@@ -83,30 +86,36 @@ class Pool {
   void Truncate(std::uint32_t size);
 
  private:
+  // What a value is made of, for finding it before it exists.
   struct Identity {
     Tree::Kind kind;
-    std::string_view text;  // For a container, the addresses of its keys and items.
-
-    bool operator==(const Identity&) const = default;
-    template <typename Hash>
-    friend Hash AbslHashValue(Hash hash, const Identity& identity) {
-      return Hash::combine(std::move(hash), identity.kind, identity.text);
-    }
+    std::size_t hash;
+    std::string_view text;
+    std::span<const Value> keys;
+    std::span<const Value> items;
   };
-  struct Entry {
-    Atom atom;
-    std::string addresses;
+  struct Hash {
+    using is_transparent = void;
+    std::size_t operator()(Value value) const { return value->hash; }
+    std::size_t operator()(const Identity& identity) const { return identity.hash; }
+  };
+  struct Same {
+    using is_transparent = void;
+    bool operator()(Value a, Value b) const { return a == b; }
+    bool operator()(Value value, const Identity& identity) const;
   };
 
   Value Find(const Identity& identity) const;
-  Atom& Add(Tree::Kind kind, std::string_view text, std::string addresses);
+  Atom& Add(const Identity& identity);
+  Value LooseForm(const Identity& container);
   Value Container(Tree::Kind kind, std::vector<Value> keys, std::vector<Value> items);
 
   const Pool* parent_;
   std::uint32_t first_serial_;
-  std::deque<Entry> atoms_;
-  absl::flat_hash_map<Identity, Value> index_;
+  std::deque<Atom> atoms_;
+  absl::flat_hash_set<Value, Hash, Same> index_;
   absl::flat_hash_map<std::pair<Value, Value>, Value> dotted_;
+  std::uint32_t newest_dotted_ = 0;  // The highest serial that `dotted_` holds.
   Value true_ = nullptr;
   Value false_ = nullptr;
 };

@@ -154,7 +154,10 @@ class ArithmeticSearch {
     std::size_t hits = 0;
     std::size_t nonzero_hits = 0;
     std::size_t defined = 0;
+    const std::size_t share = probes_.size() + (price > 2.5 ? probes_.size() / 2 : 0);
+    const std::size_t needed = std::max(hits_to_beat_ + 1, price < 2 ? 0 : (share + 2) / 3);
     for (std::size_t i = 0; i < probes_.size(); ++i) {
+      if (hits + probes_.size() - i < needed) return false;
       const double made = formula(i);
       const bool is_hit = std::abs(made - wanted_[i]) <= slack;
       defined += std::isnan(made) ? 0 : 1;
@@ -162,8 +165,7 @@ class ArithmeticSearch {
       nonzero_hits += is_hit && wanted_[i] != 0 ? 1 : 0;
     }
     const bool is_kept = nonzero_hits > 0 && hits > hits_to_beat_ &&
-                         (3 * hits >= probes_.size() + (price > 2.5 ? probes_.size() / 2 : 0) ||
-                          (hits == defined && price < 2)) &&
+                         (3 * hits >= share || (hits == defined && price < 2)) &&
                          found_.size() < 2000;
     if (is_kept) found_.push_back({make(), price, hits});
     return is_kept;
