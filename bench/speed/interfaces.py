@@ -33,7 +33,7 @@ from serving import (  # noqa: E402
     port_of,
     running,
 )
-from speed import cost  # noqa: E402
+from speed import cost, gigabyte, million  # noqa: E402
 
 Figures = Iterator[tuple[str, float]]
 CREATE = """local n = 0
@@ -43,6 +43,7 @@ function request() n = n + 1; return wrk.format(nil, nil, nil, string.format([[%
 PROXY = """upstream real { server 127.0.0.1:%d; keepalive 32; }
 server { listen 127.0.0.1:%d; location / {
   proxy_pass http://real; proxy_http_version 1.1; proxy_set_header Connection ""; } } }"""
+J48 = "java -cp /usr/share/java/weka.jar weka.classifiers.trees.J48 -B -no-cv -v -t FILE"
 
 
 @dataclass
@@ -191,7 +192,26 @@ def localizing(bench: Bench) -> Figures:
     )
 
 
-TRIALS = [requests, cassettes, learning, sessions, lists, second_start, localizing]
+def rows(bench: Bench) -> Figures:
+    """Weka is given ARFF, which it reads faster than CSV."""
+    path = bench.file("rows.csv", million("speed"))
+    head, *lines = path.read_text().splitlines()
+    columns = zip(head.split(","), zip(*(line.split(",") for line in lines), strict=True), strict=True)
+    declared = [f"@attribute {name} {{{','.join(sorted(set(cells)))}}}" for name, cells in columns]
+    arff = bench.file("rows.arff", ["\n".join(["@relation rows", *declared, "@data", *lines])])
+    ratios = (cost(J48, arff)[0] / bench.least("localize FILE", path) for _ in range(3))
+    yield "j48_over_ours", statistics.median(ratios)
+
+
+def spans(bench: Bench) -> Figures:
+    path = bench.file("spans.jsonl", gigabyte())
+    parse = f"{Path(bench.program).parent}/parse_only FILE"
+    floor = min(cost(parse, path)[0] for _ in range(3))
+    yield "otlp_failures", bench.least("localize FILE --failures-only", path) / floor
+    yield "otlp", bench.least("localize FILE", path) / floor
+
+
+TRIALS = [requests, cassettes, learning, sessions, lists, second_start, localizing, rows, spans]
 
 
 def main() -> None:

@@ -119,8 +119,8 @@ Status Input::Refill() {
                     "if you trust the file, decompress it first");
   }
   RETURN_IF_ERROR(AppendMore());
-  if (const std::size_t end = buffer_.rfind('\n');
-      !file_ && is_cut_off() && end != std::string::npos && !Contains(buffer_, {"\0", 1}))
+  if (const std::size_t end = !file_ && is_cut_off() ? buffer_.rfind('\n') : std::string::npos;
+      end != std::string::npos && !Contains(buffer_, {"\0", 1}))
     buffer_.resize(end + 1);
   if (has_bare_returns_) std::ranges::replace(buffer_ | std::views::drop(held), '\r', '\n');
   return OkStatus();

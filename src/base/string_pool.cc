@@ -1,17 +1,13 @@
 #include "base/string_pool.h"
 
-#include <absl/hash/hash.h>
-#include <absl/strings/string_view.h>
-
 #include <utility>
+
+#include "base/text_hash.h"
 
 namespace tracelore {
 namespace {
 
-// Debian's Abseil hashes the standard view with the slower std::hash.
-std::uint32_t HashOf(std::string_view text) {
-  return static_cast<std::uint32_t>(absl::Hash<absl::string_view>()({text.data(), text.size()}));
-}
+std::uint32_t HashOf(std::string_view text) { return static_cast<std::uint32_t>(HashOfText(text)); }
 
 }  // namespace
 

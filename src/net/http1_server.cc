@@ -253,15 +253,22 @@ class Http1Connection final : public Channel::Listener,
       download([weak = weak_from_this()](const Piece& piece) {
         if (const auto self = weak.lock()) self->SendPiece(piece);
       });
+      if (gathered_.size() >= Channel::kFullBytes) Flush();
     }
+    Flush();
     is_pulling_ = false;
+  }
+
+  void Flush() {
+    if (!gathered_.empty()) channel_->Send(std::exchange(gathered_, {}));
   }
 
   void SendPiece(const Piece& piece) {
     if (is_closed_) return;
     awaits_piece_ = false;
-    channel_->Send(is_chunked_ ? Chunk(piece.bytes, piece.rest == Rest::kNone) : piece.bytes);
+    gathered_ += is_chunked_ ? Chunk(piece.bytes, piece.rest == Rest::kNone) : piece.bytes;
     if (piece.rest == Rest::kMore) return Pull();
+    Flush();
     download_ = nullptr;
     keeps_alive_ &= piece.rest == Rest::kNone;
     Finish();
@@ -275,6 +282,7 @@ class Http1Connection final : public Channel::Listener,
 
   void Close() {
     if (std::exchange(is_closed_, true)) return;
+    Flush();
     if (const std::shared_ptr<BodyQueue> upload = upload_) upload->Add("", Rest::kLost);
     download_ = nullptr;
     channel_->Close();
@@ -297,6 +305,7 @@ class Http1Connection final : public Channel::Listener,
   Envelope envelope_;
   std::shared_ptr<BodyQueue> upload_;
   BodyStream download_;
+  std::string gathered_;  // Pieces that are ready at once share one write.
   bool is_admitted_ = false;
   bool is_handled_ = false;
   bool is_head_ = false;

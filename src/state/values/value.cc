@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/text_hash.h"
 #include "state/values/times.h"
 
 namespace tracelore::state {
@@ -86,7 +87,7 @@ Atom& Pool::Add(const Identity& identity) {
 }
 
 Value Pool::Scalar(Tree::Kind kind, std::string_view text) {
-  const Identity identity{kind, absl::HashOf(text) + static_cast<std::size_t>(kind), text};
+  const Identity identity{kind, HashOfText(text) + static_cast<std::size_t>(kind), text};
   if (const Value known = Find(identity)) return known;
   const bool has_digit = std::ranges::any_of(text, absl::ascii_isdigit);
   const double number = has_digit && text.size() < 25 ? ParseNumber(text).value_or(NAN) : NAN;
@@ -137,8 +138,8 @@ Value Pool::LooseForm(const Identity& container) {
 
 Value Pool::Container(Tree::Kind kind, std::vector<Value> keys, std::vector<Value> items) {
   const auto addresses = [](const std::vector<Value>& values) {
-    return std::string_view(reinterpret_cast<const char*>(values.data()),
-                            values.size() * sizeof(void*));
+    return absl::string_view(reinterpret_cast<const char*>(values.data()),
+                             values.size() * sizeof(void*));
   };
   const Identity identity{kind, absl::HashOf(kind, addresses(keys), addresses(items)), "", keys,
                           items};
