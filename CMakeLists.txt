@@ -17,6 +17,7 @@ add_layer(base
   HIDES Threads::Threads ZLIB::ZLIB PkgConfig::zstd nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::yaml_cpp
         PkgConfig::yaml PkgConfig::zip PkgConfig::uriparser PkgConfig::libmd PkgConfig::brotli OpenSSL::Crypto
         ${wslay_library})
+target_compile_definitions(base PRIVATE ZLIB_CONST)
 add_layer(pages USES base)
 add_layer(learn USES base HIDES Boost::headers Eigen3::Eigen)
 add_layer(net USES base HIDES Boost::headers Threads::Threads OpenSSL::SSL PkgConfig::nghttp2)

@@ -17,7 +17,7 @@ std::optional<Time> Parse(const char* format, std::string_view text) {
   return Time(std::chrono::nanoseconds(absl::ToUnixNanos(time)));
 }
 
-std::string Format(const char* format, Time time) {
+std::string FormatTimeAs(const char* format, Time time) {
   return absl::FormatTime(format, absl::FromUnixNanos(time.time_since_epoch().count()),
                           absl::UTCTimeZone());
 }
@@ -35,7 +35,7 @@ std::optional<Time> ParseTimestamp(std::string_view text) {
   return std::nullopt;
 }
 
-std::string FormatTimestamp(Time time) { return Format("%Y-%m-%dT%H:%M:%E*SZ", time); }
+std::string FormatTimestamp(Time time) { return FormatTimeAs("%Y-%m-%dT%H:%M:%E*SZ", time); }
 
 std::optional<Time> ParseHttpDate(std::string_view text) {
   for (const char* format : {"%a, %d %b %Y %H:%M:%S GMT", "%a, %d %b %Y %H:%M:%S %z"}) {
@@ -44,7 +44,7 @@ std::optional<Time> ParseHttpDate(std::string_view text) {
   return std::nullopt;
 }
 
-std::string FormatHttpDate(Time time) { return Format("%a, %d %b %Y %H:%M:%S GMT", time); }
+std::string FormatHttpDate(Time time) { return FormatTimeAs("%a, %d %b %Y %H:%M:%S GMT", time); }
 
 std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text,
                                                       std::string_view default_unit) {

@@ -2,7 +2,6 @@
 
 #include <brotli/decode.h>
 #include <fmt/core.h>
-#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
@@ -15,7 +14,7 @@
 namespace tracelore {
 namespace {
 
-constexpr std::size_t kChunkBytes = 1 << 16;
+constexpr std::size_t kCodecChunkBytes = 1 << 16;
 constexpr int kGzipWindow = MAX_WBITS + 16;
 constexpr int kGzipOrZlibWindow = MAX_WBITS + 32;
 
@@ -31,7 +30,7 @@ bool Inflate(std::string_view bytes, int window, std::size_t max_bytes, std::str
   z_stream stream{.next_in = reinterpret_cast<const Bytef*>(bytes.data()),
                   .avail_in = static_cast<uInt>(bytes.size())};
   int result = inflateInit2(&stream, window);
-  std::array<char, kChunkBytes> chunk;
+  std::array<char, kCodecChunkBytes> chunk;
   while (result == Z_OK && out.size() <= max_bytes) {
     stream.next_out = reinterpret_cast<Bytef*>(chunk.data());
     stream.avail_out = chunk.size();
@@ -63,7 +62,7 @@ bool DecodeZstd(std::string_view bytes, std::size_t max_bytes, std::string& out)
   if (!stream) return false;
   stream->Feed(std::string(bytes));
   while (!stream->needs_input() && out.size() <= max_bytes) {
-    if (!stream->Produce(kChunkBytes, out)) return false;
+    if (!stream->Produce(kCodecChunkBytes, out)) return false;
   }
   return stream->is_between_frames();
 }

@@ -17,7 +17,7 @@
 namespace tracelore {
 namespace {
 
-constexpr unsigned kChunkBytes = 1 << 18;
+constexpr unsigned kReadChunkBytes = 1 << 18;
 
 }  // namespace
 
@@ -38,7 +38,7 @@ StatusOr<Input> Input::Open(const std::string& path, const std::string& encoding
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kByteOrderMark.size()));
   if (start.starts_with(kByteOrderMark)) input.Consume(kByteOrderMark.size());
   // Some spreadsheets still end lines with a carriage return alone.
-  ASSIGN_OR_RETURN(const std::string_view text, input.Peek(kChunkBytes));
+  ASSIGN_OR_RETURN(const std::string_view text, input.Peek(kReadChunkBytes));
   input.has_bare_returns_ = text.find('\n') == std::string_view::npos &&
                             text.find('\r') != std::string_view::npos &&
                             text.find('\0') == std::string_view::npos;
@@ -133,7 +133,8 @@ Status Input::AppendMore() {
     RETURN_IF_ERROR(ReadChunk(compressed));
     zstd_->Feed(std::move(compressed));
   }
-  if (file_ ? zstd_->Produce(kChunkBytes, buffer_) : zstd_->is_between_frames()) return OkStatus();
+  if (file_ ? zstd_->Produce(kReadChunkBytes, buffer_) : zstd_->is_between_frames())
+    return OkStatus();
   if (file_) return BadInput(name_, "the zstd data is damaged", "copy or export the file again");
   NoteCut("zstd");
   return OkStatus();
@@ -146,8 +147,8 @@ void Input::NoteCut(std::string_view compression) {
 
 Status Input::ReadChunk(std::string& bytes) {
   const std::size_t held = bytes.size();
-  bytes.resize(held + kChunkBytes);
-  const int received = gzread(file_.get(), &bytes[held], kChunkBytes);
+  bytes.resize(held + kReadChunkBytes);
+  const int received = gzread(file_.get(), &bytes[held], kReadChunkBytes);
   int error = Z_OK;
   gzerror(file_.get(), &error);
   if (error == Z_ERRNO) {

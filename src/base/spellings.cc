@@ -20,7 +20,7 @@ namespace tracelore {
 namespace {
 
 // Encodings inside each other, as in a URL inside JSON inside base64.
-constexpr int kMaxDepth = 4;
+constexpr int kMaxSpellingDepth = 4;
 // Random bytes hold no longer stretch of text, and no shorter text is looked for.
 constexpr std::size_t kLeastTextBytes = 6;
 constexpr std::size_t kLeastBase64Bytes = kLeastTextBytes / 3 * 4;
@@ -164,19 +164,20 @@ class Speller {
 
   std::vector<Edit> In(std::string_view text, int depth) const {
     std::vector<Edit> edits;
-    if (spellings_ == Spellings::kAll && IsGzip(text) && depth < kMaxDepth) {
+    if (spellings_ == Spellings::kAll && IsGzip(text) && depth < kMaxSpellingDepth) {
       const std::string content = Decompress("gzip", text, limits::kMaxBodyBytes).value_or("");
       if (const auto changed = Rewritten(content, depth)) return {{0, text.size(), Gzip(*changed)}};
     }
-    if (auto wide = spellings_ == Spellings::kAll && depth < kMaxDepth ? WideText::Read(text)
-                                                                       : std::nullopt) {
+    if (auto wide = spellings_ == Spellings::kAll && depth < kMaxSpellingDepth
+                        ? WideText::Read(text)
+                        : std::nullopt) {
       if (auto changed = Rewritten(wide->text, depth)) {
         wide->text = *std::move(changed);
         return {{0, text.size(), wide->Bytes()}};
       }
     }
     find_(text, edits);
-    if (depth == kMaxDepth) return edits;
+    if (depth == kMaxSpellingDepth) return edits;
     const Unescaped unescaped(text, false);
     if (unescaped.differs()) {
       MergeEdits(unescaped.Spelled(In(unescaped.plain(), depth + 1)), edits);
@@ -187,7 +188,7 @@ class Speller {
     }
     if (spellings_ == Spellings::kAll && depth == 0 && Contains(text, "+")) {
       const Unescaped form(text, true);
-      MergeEdits(form.Spelled(In(form.plain(), kMaxDepth)), edits);
+      MergeEdits(form.Spelled(In(form.plain(), kMaxSpellingDepth)), edits);
     }
     return edits;
   }

@@ -14,13 +14,13 @@ namespace tracelore {
 namespace {
 
 // Model files wrap recorded trees in a few levels for each of theirs.
-constexpr int kMaxDepth = 3 * limits::kMaxNesting;
+constexpr int kMaxYamlDepth = 3 * limits::kMaxNesting;
 constexpr std::int64_t kFreeAliasBytes = 1 << 20;
 constexpr std::int64_t kAliasGrowth = 20;
 constexpr std::size_t kMaxFlowBytes = 70;
 
 Status TooDeep(std::string_view file, std::size_t line) {
-  return BadInput(AtLine(file, line), fmt::format("this YAML nests over {} levels", kMaxDepth),
+  return BadInput(AtLine(file, line), fmt::format("this YAML nests over {} levels", kMaxYamlDepth),
                   "check that this is the file you meant");
 }
 
@@ -109,7 +109,7 @@ YamlAllowance::YamlAllowance(std::size_t text_bytes)
       bytes_(kFreeAliasBytes + kAliasGrowth * static_cast<std::int64_t>(text_bytes)) {}
 
 Status YamlAllowance::Take(std::size_t bytes, int depth, std::string_view file, std::size_t line) {
-  if (depth > kMaxDepth) return TooDeep(file, line);
+  if (depth > kMaxYamlDepth) return TooDeep(file, line);
   bytes_ -= static_cast<std::int64_t>(1 + bytes);
   if (bytes_ >= 0 && values_-- > 0) return OkStatus();
   return BadInput(AtLine(file, line),

@@ -110,9 +110,9 @@ void MarkLines(Tree& tree, int line, const std::vector<std::string>& lines) {
   tree.set_line(-line);
 }
 
-class Merger {
+class OverrideMerger {
  public:
-  explicit Merger(const std::string& name) : name_(name) {}
+  explicit OverrideMerger(const std::string& name) : name_(name) {}
 
   Status Merge(Tree& base, const Tree& edit) {
     if (!edit[kReplace].absent()) return Put(base, edit, kReplace);
@@ -282,7 +282,7 @@ Status CheckHeader(const Tree& document, const std::string& name) {
 }
 
 // `edits` has a member for each service, named by its host.
-Status EditServices(const Tree& edits, Merger& merger, ModelFile& model) {
+Status EditServices(const Tree& edits, OverrideMerger& merger, ModelFile& model) {
   for (const std::string& host : edits.keys()) {
     const auto is_meant = [&](const ModelFile& service) {
       return std::ranges::any_of(service.origins, [&](const std::string& origin) {
@@ -320,7 +320,7 @@ StatusOr<ModelFile> WithOverrides(const ModelFile& model, std::string_view text,
   ModelFile edited = model;
   RETURN_IF_ERROR(CompleteModel(edited));
   edited.overrides_name = name;
-  Merger merger(name);
+  OverrideMerger merger(name);
   for (std::size_t i = 0; i < document.size(); ++i) {
     const Tree& edits = document.items()[i];
     if (edits.is_object() && document.keys()[i] == "program")

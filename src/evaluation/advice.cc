@@ -45,7 +45,7 @@ void NoteLists(const Tree& node, const std::string& path, int depth, Coverage& c
   }
 }
 
-std::vector<Coverage> Cover(const RoutedTraffic& traffic) {
+std::vector<Coverage> CoverageOf(const RoutedTraffic& traffic) {
   std::vector<Coverage> all(traffic.operations().size());
   for (std::size_t session = 0; session < traffic.dialogues().size(); ++session) {
     const std::vector<Interaction>& dialogue = traffic.dialogues()[session];
@@ -76,7 +76,7 @@ class Adviser {
   }
 
   void AboutOperations(const RoutedTraffic& traffic) {
-    const std::vector<Coverage> all = Cover(traffic);
+    const std::vector<Coverage> all = CoverageOf(traffic);
     const auto about = [&](const char* reason, const char* text, const auto& applies) {
       Advice& advice = Open(reason, text);
       for (std::size_t i = 0; i < all.size(); ++i) {

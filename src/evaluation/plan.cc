@@ -30,7 +30,7 @@ std::vector<Summary> Shuffled(const std::vector<SessionSummary>& sessions) {
   return all;
 }
 
-Plan::Fold Sample(const std::vector<Summary>& all) {
+Plan::Fold SampledFold(const std::vector<Summary>& all) {
   std::map<std::string, std::vector<std::size_t>> having;
   for (std::size_t i = 0; i < all.size(); ++i) {
     for (const std::string& operation : all[i].operations) having[operation].push_back(i);
@@ -108,7 +108,7 @@ Plan CrossValidation(const std::vector<SessionSummary>& sessions, std::size_t fo
 Plan QuickCheck(const std::vector<SessionSummary>& sessions) {
   const bool is_large = sessions.size() * (kCheckFolds - 1) > kCheckSessions * kCheckFolds;
   Plan plan =
-      is_large ? Plan{{Sample(Shuffled(sessions))}} : CrossValidation(sessions, kCheckFolds);
+      is_large ? Plan{{SampledFold(Shuffled(sessions))}} : CrossValidation(sessions, kCheckFolds);
   if (plan.folds.empty()) return plan;
 
   const auto exchanges = [&](const std::vector<std::size_t>& chosen) {

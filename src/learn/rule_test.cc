@@ -20,7 +20,7 @@ Condition RandomCondition() {
   return condition;
 }
 
-const Table& Sample() {
+const Table& SampleTable() {
   static const Table table = PlantedTable(700, [](const Draw&) { return "x"; });
   return table;
 }
@@ -28,16 +28,16 @@ const Table& Sample() {
 RC_GTEST_PROP(Cover, AgreesWithARowScan, ()) {
   const Rule rule{.conditions = {RandomCondition(), RandomCondition()},
                   .lifetime = {.first = 70, .last = 600}};
-  const RowSet cover = Cover(rule, Sample());
-  for (const RowId row : Sample().AllRows())
-    RC_ASSERT(cover.Has(row) == Matches(rule, Sample(), row));
+  const RowSet cover = Cover(rule, SampleTable());
+  for (const RowId row : SampleTable().AllRows())
+    RC_ASSERT(cover.Has(row) == Matches(rule, SampleTable(), row));
 }
 
 RC_GTEST_PROP(Simplify, KeepsTheCover, ()) {
   const Rule rule{{RandomCondition(), RandomCondition(), RandomCondition()}};
   Rule simple = rule;
   Simplify(simple.conditions);
-  RC_ASSERT(Cover(simple, Sample()) == Cover(rule, Sample()));
+  RC_ASSERT(Cover(simple, SampleTable()) == Cover(rule, SampleTable()));
 }
 
 TEST(Condition, AbsentSatisfiesOnlyAbsentAndUnknownNothing) {

@@ -19,6 +19,11 @@ constexpr const char* kIncompleteRules =
 // No healthy system lets more of its requests fail.
 constexpr double kUnhealthyShare = 0.25;
 
+// Hardly a request survives a rule of this rate.
+constexpr double kDeadly = 0.95;
+// How often a method may set a symptom aside and learn again.
+constexpr std::size_t kMaxSymptomTrials = 8;
+
 struct Diagnosis {
   PreparedTraces traces;
   std::vector<Finding> outages;   // Ongoing, and without conditions.

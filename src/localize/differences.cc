@@ -12,17 +12,17 @@ namespace tracelore {
 namespace {
 
 constexpr std::size_t kMostAttributes = 20;
-constexpr std::size_t kMostValues = 6;
+constexpr std::size_t kMostTestedValues = 6;
 constexpr double kRanges = 8;
 constexpr Code kNumbersAsValues = 16;
 
 constexpr std::size_t kMostRowsOfMatrix = 1000;
 constexpr Code kMostValuesInMatrix = 50;
 constexpr std::size_t kMostColumnsOfMatrix = 20;
-constexpr std::size_t kMostConditions = 3;
+constexpr std::size_t kMostCombinedConditions = 3;
 constexpr std::size_t kMostCombinations = 5;
 // A combination for each fault would only list the faults.
-constexpr std::size_t kLeastFaults = 2;
+constexpr std::size_t kLeastCombinationFaults = 2;
 
 // With weights in place of shares.
 std::vector<Spread::Value> Tallies(const Column& column, const PreparedTraces& traces) {
@@ -70,7 +70,7 @@ void Narrow(const std::vector<std::pair<Condition, RowSet>>& tests, std::size_t 
     best = {chosen, count};
     return;
   }
-  for (std::size_t i = first; i < tests.size() && chosen.size() < kMostConditions; ++i) {
+  for (std::size_t i = first; i < tests.size() && chosen.size() < kMostCombinedConditions; ++i) {
     chosen.push_back(tests[i].first);
     Narrow(tests, i + 1, cover & tests[i].second, open, faults, chosen, best);
     chosen.pop_back();
@@ -104,7 +104,7 @@ std::vector<Spread> RankDifferences(const PreparedTraces& traces) {
     std::ranges::stable_sort(values, std::greater(), [](const Spread::Value& it) {
       return it.of_faults - it.of_successes;
     });
-    values.resize(std::min(values.size(), kMostValues));
+    values.resize(std::min(values.size(), kMostTestedValues));
     ranked.insert({nats, {column.name(), std::move(values)}});
   }
   std::vector<Spread> differences;
@@ -135,7 +135,7 @@ std::vector<Finding> SmallestCombinations(const PreparedTraces& traces, const Ro
       std::vector<Condition> chosen;
       Narrow(tests, 0, all, open, traces.faults, chosen, best);
     });
-    if (best.faults < std::min(kLeastFaults, unexplained)) break;
+    if (best.faults < std::min(kLeastCombinationFaults, unexplained)) break;
     const Rule rule{.conditions = best.conditions, .id = NewRuleId(best.conditions)};
     open -= Cover(rule, table);
     suspects.push_back(*Substantiate(rule, all, traces));

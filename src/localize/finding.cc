@@ -11,7 +11,6 @@
 namespace tracelore {
 namespace {
 
-constexpr std::size_t kExamples = 3;
 constexpr std::size_t kMessages = 5;
 
 }  // namespace
@@ -86,8 +85,8 @@ std::optional<Finding> Substantiate(Rule rule, const RowSet& among, const Prepar
                   .last_fault = MomentOf(failed.back(), traces)};
   finding.rule.rate = finding.inside.rate();
   finding.share = finding.inside.faults / Weight(traces.faults, table);
-  for (auto row = failed.rbegin(); row != failed.rend() && finding.examples.size() < kExamples;
-       ++row)
+  for (auto row = failed.rbegin();
+       row != failed.rend() && finding.examples.size() < Finding::kMostExamples; ++row)
     finding.examples.push_back(traces.Identify(*row));
   if (const auto common = CommonMessages(failed, traces.messages); !common.empty()) {
     finding.message = common[0].first;

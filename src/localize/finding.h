@@ -45,6 +45,7 @@ struct Rollout {
 // A rule with its evidence.
 struct Finding {
   enum class Kind : std::uint8_t { kStanding, kNew, kWorse, kOutage };
+  static constexpr std::size_t kMostExamples = 3;
 
   Rule rule;
   Kind kind = Kind::kStanding;

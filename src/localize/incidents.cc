@@ -10,14 +10,14 @@
 namespace tracelore {
 namespace {
 
-using Kind = Finding::Kind;
+using FindingKind = Finding::Kind;
 
 // A rule under which so many requests fail is no matter of degree.
 constexpr double kSharpRate = 0.9;
 constexpr std::size_t kMostHeadlines = 4;
 // A further headline needs so many damped nats among the other segments, and this part of the
 // first one's.
-constexpr double kLeastGain = 15;
+constexpr double kLeastIncidentGain = 15;
 constexpr double kLeastPartOfFirst = 0.15;
 // A finding keeps its own conditions if the equalities explain less than this part of its gain.
 constexpr double kLeastKeptGain = 0.5;
@@ -64,8 +64,9 @@ class Folder {
 
  private:
   bool IsInGroup(const Finding& finding) const {
-    return finding.rule.origin == origin_.service && finding.kind != Kind::kOutage &&
-           (finding.kind != Kind::kStanding) == of_changes_ && finding.inside.rate() < kSharpRate;
+    return finding.rule.origin == origin_.service && finding.kind != FindingKind::kOutage &&
+           (finding.kind != FindingKind::kStanding) == of_changes_ &&
+           finding.inside.rate() < kSharpRate;
   }
 
   bool NamesRelease(const Finding& finding) const {
@@ -94,7 +95,7 @@ class Folder {
       Rule rule = lead.rule;
       rule.conditions = conditions;
       if (conditions.empty() ||
-          (!gains.empty() && gain < std::max(kLeastGain, kLeastPartOfFirst * gains[0])) ||
+          (!gains.empty() && gain < std::max(kLeastIncidentGain, kLeastPartOfFirst * gains[0])) ||
           ShareWithin(rule, accepted) < kSupportedShare)
         break;
       // One that includes an earlier headline says that the cause is wider, and is no second one.
@@ -147,9 +148,10 @@ class Folder {
     });
     for (const Finding& finding : group) {
       if (is_shown(finding) || (is_slice(finding) && !NamesRelease(finding))) continue;
-      const bool stands_alone =
-          of_changes_ || NamesRelease(finding) || !segments.Spans(finding.rule) ||
-          segments.Gain(finding.rule) >= std::max(kLeastGain, kLeastPartOfFirst * first_gain);
+      const bool stands_alone = of_changes_ || NamesRelease(finding) ||
+                                !segments.Spans(finding.rule) ||
+                                segments.Gain(finding.rule) >=
+                                    std::max(kLeastIncidentGain, kLeastPartOfFirst * first_gain);
       (stands_alone ? headlines : diagnosis_.minor).push_back(finding);
     }
     std::vector<Finding>& findings = diagnosis_.findings;

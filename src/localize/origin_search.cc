@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "learn/statistics.h"
+#include "localize/diagnosis.h"
 #include "localize/prepare/attribute_names.h"
 #include "localize/prepare/values.h"
 
@@ -19,17 +20,15 @@ namespace {
 
 using Rules = std::vector<FoundRule>;
 
-constexpr double kDeadly = 0.95;
 constexpr std::size_t kRulesPerReport = 5;
 constexpr std::size_t kMaxSymptomsAtOnce = 5;
 // Nats, for the number of attributes and rules that are tried.
 constexpr double kAbsenceMargin = 6;
-constexpr double kTelling = 0.2;
+constexpr double kTellingVersionRate = 0.2;
 // In a table, where a symptom has given itself away, a weaker rule will do.
 constexpr double kTellingBeneath = 0.05;
 constexpr std::ptrdiff_t kFewValues = 4;
 constexpr Code kManyValues = 20;
-constexpr std::size_t kMaxSymptomTrials = 8;
 
 class OriginSearch {
  public:
@@ -191,7 +190,7 @@ class OriginSearch {
                                     return ServiceOf(c.attribute) == service;
                                   });
       if (found.standing != FoundRule::Standing::kSuspect &&
-          found.rule.rate >= (names_version    ? kTelling
+          found.rule.rate >= (names_version    ? kTellingVersionRate
                               : lies_elsewhere ? kDeadly
                                                : 2))
         rows |= Cover(found.rule, traces_.table);

@@ -9,7 +9,7 @@ constexpr std::size_t kMaxRollouts = 3;
 // A value is new if this many of its rows would have been expected before its first.
 constexpr double kMissedRows = 10;
 constexpr Code kMaxReleases = 50;
-constexpr double kLeastFaults = 5;
+constexpr double kLeastFaultsOfRest = 5;
 constexpr double kMostFail = 0.5;
 
 void AddRollouts(const Column& column, RowId earliest, RowId latest, const PreparedTraces& traces,
@@ -66,7 +66,7 @@ std::optional<Finding> StandingOutage(const Origin& origin, const RowSet& explai
                                       const PreparedTraces& traces) {
   const FailureRate rest = RateAmong(origin.at_risk - explained, traces);
   const bool is_down = rest.low >= kMostFail || rest.faults == rest.traces;
-  if (!is_down || rest.faults < kLeastFaults ||
+  if (!is_down || rest.faults < kLeastFaultsOfRest ||
       2 * rest.faults < Weight(origin.faults, traces.table))
     return std::nullopt;
   std::optional<Finding> outage = Substantiate({.origin = origin.service}, origin.at_risk, traces);

@@ -13,7 +13,7 @@
 namespace tracelore {
 namespace {
 
-using Kind = Finding::Kind;
+using FindingKind = Finding::Kind;
 using Standing = FoundRule::Standing;
 
 constexpr double kOutageRate = 0.5;
@@ -27,9 +27,9 @@ bool IsTimed(const FoundRule& found) {
 }
 
 // The rules of one origin.
-class Interpreter {
+class RuleInterpreter {
  public:
-  Interpreter(const Origin& origin, const std::vector<FoundRule>& rules, Diagnosis& diagnosis)
+  RuleInterpreter(const Origin& origin, const std::vector<FoundRule>& rules, Diagnosis& diagnosis)
       : origin_(origin), rules_(rules), traces_(diagnosis.traces), diagnosis_(diagnosis) {
     for (const FoundRule& found : rules)
       covers_.push_back(Cover(Rule{found.rule.conditions}, traces_.table) &
@@ -112,7 +112,8 @@ class Interpreter {
     finding->evidence = found.evidence;
     if (found.rule.lifetime.first > 0) finding->before = Before(found.rule);
     if (found.is_new && !IsArtefactOfSorting(found.rule))
-      finding->kind = finding->before && finding->before->faults > 0 ? Kind::kWorse : Kind::kNew;
+      finding->kind =
+          finding->before && finding->before->faults > 0 ? FindingKind::kWorse : FindingKind::kNew;
     if (found.standing == Standing::kSuspect &&
         finding->inside.rate() < kTellingLift * finding->outside.rate())
       return;
@@ -121,7 +122,7 @@ class Interpreter {
     if (found.standing == Standing::kEnded) return diagnosis_.ended.push_back(*std::move(finding));
     if (found.standing == Standing::kMinor) return diagnosis_.minor.push_back(*std::move(finding));
     if (found.rule.conditions.empty()) {
-      if (finding->inside.rate() >= kOutageRate) finding->kind = Kind::kOutage;
+      if (finding->inside.rate() >= kOutageRate) finding->kind = FindingKind::kOutage;
       finding->rollouts = RolloutsBefore(*finding, traces_);
       return diagnosis_.outages.push_back(*std::move(finding));
     }
@@ -159,7 +160,7 @@ void SuspectFinalOutage(Diagnosis& diagnosis) {
   diagnosis.outages.clear();
   const Rule rule{.lifetime = {traces.table.sequence(successes)}, .id = NewRuleId({})};
   Finding& outage = diagnosis.outages.emplace_back(*Substantiate(rule, traces.faults, traces));
-  outage.kind = Kind::kOutage;
+  outage.kind = FindingKind::kOutage;
   outage.before = RateAmong(RowSet::Full(rows) - traces.faults, traces);
   outage.rollouts = RolloutsBefore(outage, traces);
   diagnosis.explained = traces.faults;
@@ -177,7 +178,7 @@ void WarnOfHiddenSampling(Diagnosis& diagnosis) {
   for (const Finding& finding : diagnosis.findings) {
     const bool is_broad =
         finding.rule.conditions.size() == 1 && 10 * finding.inside.traces > finding.outside.traces;
-    if (finding.kind != Kind::kStanding || !is_broad || finding.inside.rate() > 0.8 ||
+    if (finding.kind != FindingKind::kStanding || !is_broad || finding.inside.rate() > 0.8 ||
         finding.inside.rate() < 0.05 || finding.outside.faults == 0)
       continue;
     traces.warnings.push_back(
@@ -230,7 +231,7 @@ Diagnosis DiagnoseBySearch(PreparedTraces traces, const LocalizeOptions& options
   Diagnosis diagnosis{.traces = std::move(traces)};
   diagnosis.explained = RowSet(diagnosis.traces.table.row_count());
   for (std::size_t i = 0; i < rules.size(); ++i)
-    Interpreter(diagnosis.traces.origins[i], rules[i], diagnosis).AddAll();
+    RuleInterpreter(diagnosis.traces.origins[i], rules[i], diagnosis).AddAll();
 
   diagnosis.is_incomplete =
       std::ranges::any_of(rules, [](const auto& own) { return own.size() >= kMaxRules; });
@@ -238,7 +239,7 @@ Diagnosis DiagnoseBySearch(PreparedTraces traces, const LocalizeOptions& options
   if (diagnosis.traces.success_thinning > 1) SharpenAll(diagnosis);
   const auto urgency = [](const Finding& finding) {
     const double usual = finding.before ? finding.before->rate() * finding.inside.traces : 0;
-    return std::pair(finding.kind != Kind::kStanding, finding.inside.faults - usual);
+    return std::pair(finding.kind != FindingKind::kStanding, finding.inside.faults - usual);
   };
   for (std::vector<Finding>* list :
        {&diagnosis.outages, &diagnosis.findings, &diagnosis.minor, &diagnosis.ended}) {

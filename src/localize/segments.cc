@@ -11,12 +11,12 @@
 namespace tracelore {
 namespace {
 
-constexpr Code kMostValues = 64;
+constexpr Code kMostSegmentValues = 64;
 constexpr std::size_t kMostColumns = 8;
 constexpr std::size_t kMostSegments = 20'000;
 // How alike two requests of one segment are. No segment weighs more than its inverse.
 constexpr double kCorrelation = 0.05;
-constexpr std::size_t kMostConditions = 3;
+constexpr std::size_t kMostSegmentConditions = 3;
 constexpr double kGainForCondition = 0.95;
 // A segment's earlier rate leans on that of all as on so many faults.
 constexpr double kPriorFaults = 2;
@@ -31,7 +31,7 @@ Segments::Segments(const PreparedTraces& traces, const RowSet& rows, const RowSe
                    const std::vector<Rule>& named)
     : table_(traces.table), has_history_(!earlier.empty()) {
   for (const Column& column : table_.columns()) {
-    if (column.code_count() <= kMostValues && column.role() != Column::Role::kStandIn &&
+    if (column.code_count() <= kMostSegmentValues && column.role() != Column::Role::kStandIn &&
         column.extras().empty())
       columns_.push_back(&column);
   }
@@ -43,7 +43,7 @@ Segments::Segments(const PreparedTraces& traces, const RowSet& rows, const RowSe
   columns_.resize(std::min(columns_.size(), kMostColumns));
   const auto key_of = [&](RowId row) {
     std::uint64_t key = 0;
-    for (const Column* column : columns_) key = key * kMostValues + (*column)[row];
+    for (const Column* column : columns_) key = key * kMostSegmentValues + (*column)[row];
     return key;
   };
   const auto count = [&](Segment& segment, RowId row) {
@@ -165,7 +165,7 @@ Segments::Choice Segments::Best() const {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if ((set >> i & 1) != 0) chosen.push_back(i);
     }
-    if (chosen.size() <= kMostConditions) Improve(chosen, all, best);
+    if (chosen.size() <= kMostSegmentConditions) Improve(chosen, all, best);
   }
   return best;
 }

@@ -9,9 +9,9 @@ namespace tracelore {
 namespace {
 
 // Nats against chance, beyond the number of attributes that were tried.
-constexpr double kTelling = 6;
+constexpr double kTellingNats = 6;
 constexpr double kSuspicious = 1;
-constexpr double kDeadly = 0.9;
+constexpr double kDeadlyInsideRate = 0.9;
 constexpr double kWeak = 0.5;
 constexpr std::size_t kMaxJoinedRules = 3;
 constexpr double kFaultsToStandAlone = 10;
@@ -38,7 +38,7 @@ bool AddSharedValues(Finding& finding, const PreparedTraces& traces) {
   const RowSet faults = cover & traces.faults;
   const RowSet spared = cover - faults;
   const bool is_unchecked = spared.empty() && traces.success_thinning > 1;
-  if (!is_unchecked && (finding.inside.rate() > kDeadly || spared.empty())) return true;
+  if (!is_unchecked && (finding.inside.rate() > kDeadlyInsideRate || spared.empty())) return true;
   // What goes with the rule's own conditions is as common among its successes. If the sample has
   // none, those that meet one of the conditions stand in.
   std::vector<RowSet> peers = {spared};
@@ -64,7 +64,7 @@ bool AddSharedValues(Finding& finding, const PreparedTraces& traces) {
                         std::log(static_cast<double>(table.columns().size()));
     if (nats > best.first) best = {nats, condition};
   }
-  if (best.first < kTelling) return best.first < kSuspicious;
+  if (best.first < kTellingNats) return best.first < kSuspicious;
   Rule rule = finding.rule;
   rule.conditions.push_back(best.second);
   finding = Narrowed(finding, rule, traces);

@@ -13,11 +13,8 @@
 namespace tracelore {
 namespace {
 
-constexpr double kDeadly = 0.95;
-constexpr std::size_t kMaxSymptomTrials = 8;
-
 // Bounds the chance of any significant rule where faults are independent and have no cause.
-constexpr double kAlpha = 0.01;
+constexpr double kAlphaOfAnyRule = 0.01;
 
 struct Weighed : Finding {
   // Whether chance is an unlikely explanation, given how many such rules could have been tried.
@@ -36,8 +33,8 @@ double LogRivals(const Rule& rule, const Table& table) {
 
 // Orders rules by the faults that they match. A rule is significant only on those `unexplained`
 // rows that no significant rule before it matches.
-std::vector<Weighed> Weigh(std::vector<Rule> rules, const PreparedTraces& traces,
-                           RowSet unexplained) {
+std::vector<Weighed> WeighRules(std::vector<Rule> rules, const PreparedTraces& traces,
+                                RowSet unexplained) {
   const Table& table = traces.table;
   std::vector<Weighed> findings;
   for (Rule& rule : rules) {
@@ -52,9 +49,9 @@ std::vector<Weighed> Weigh(std::vector<Rule> rules, const PreparedTraces& traces
   };
   for (Weighed& finding : findings) {
     const RowSet cover = Cover(finding.rule, table);
-    finding.significant =
-        LogFisherTail(count(cover & traces.faults), count(cover), count(traces.faults),
-                      count(unexplained)) <= std::log(kAlpha) - LogRivals(finding.rule, table);
+    finding.significant = LogFisherTail(count(cover & traces.faults), count(cover),
+                                        count(traces.faults), count(unexplained)) <=
+                          std::log(kAlphaOfAnyRule) - LogRivals(finding.rule, table);
     if (finding.significant) unexplained -= cover;
   }
   return findings;
@@ -76,12 +73,12 @@ std::vector<Rule> FaultRules(const Classifier& classifier, const Table& table,
 
 Attempt Learn(const PreparedTraces& traces, const Learner& learner) {
   Attempt attempt{learner.Learn(traces.table, nullptr)};
-  attempt.findings = Weigh(FaultRules(*attempt.classifier, traces.table, traces), traces,
-                           RowSet::Full(traces.table.row_count()));
+  attempt.findings = WeighRules(FaultRules(*attempt.classifier, traces.table, traces), traces,
+                                RowSet::Full(traces.table.row_count()));
   return attempt;
 }
 
-bool Names(const Rule& rule, Column::Role role, const Table& table) {
+bool NamesRole(const Rule& rule, Column::Role role, const Table& table) {
   return std::ranges::any_of(rule.conditions, [&](const Condition& condition) {
     return condition.op != Op::kAbsent && table.Find(condition.attribute)->role() == role;
   });
@@ -92,7 +89,7 @@ RowSet Explained(const std::vector<Weighed>& findings, const Table& table,
   RowSet rows(table.row_count());
   for (const Weighed& finding : findings) {
     if (!finding.significant) continue;
-    if (!by_versions_only || Names(finding.rule, Column::Role::kVersion, table)) {
+    if (!by_versions_only || NamesRole(finding.rule, Column::Role::kVersion, table)) {
       rows |= Cover(finding.rule, table);
     }
   }
@@ -110,7 +107,7 @@ std::vector<std::string> ColumnsWith(Column::Role role, const Table& table) {
 bool IsLoneInput(const Weighed& finding, const Table& table) {
   const std::vector<Condition>& conditions = finding.rule.conditions;
   return finding.significant && finding.rule.rate >= kDeadly &&
-         !Names(finding.rule, Column::Role::kVersion, table) &&
+         !NamesRole(finding.rule, Column::Role::kVersion, table) &&
          std::ranges::count(conditions, conditions[0].attribute, &Condition::attribute) ==
              std::ssize(conditions);
 }
@@ -147,8 +144,8 @@ void TryStandIns(Attempt& attempt, const PreparedTraces& traces, const Learner& 
   const Table rest = table.Select(open.ToVector());
   std::vector<Rule> rules = FaultRules(*learner.Learn(rest, nullptr), rest, traces);
   std::erase_if(rules,
-                [&](const Rule& rule) { return !Names(rule, Column::Role::kStandIn, table); });
-  for (Weighed& finding : Weigh(std::move(rules), traces, open)) {
+                [&](const Rule& rule) { return !NamesRole(rule, Column::Role::kStandIn, table); });
+  for (Weighed& finding : WeighRules(std::move(rules), traces, open)) {
     if (finding.significant) attempt.findings.push_back(std::move(finding));
   }
 }

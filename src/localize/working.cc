@@ -5,7 +5,7 @@
 namespace tracelore {
 namespace {
 
-constexpr double kLeastTraces = 3;
+constexpr double kLeastWorkingTraces = 3;
 // A working combination fails at most this share as often as the rule.
 constexpr double kMuchRarer = 0.25;
 // And nobody would call it working past this rate, unless other traffic fares no better.
@@ -47,8 +47,8 @@ Health HealthOf(const FailureRate& failures, double rule_rate, double usual) {
   if (failures.rate() > kMuchRarer * rule_rate ||
       (failures.rate() > tolerable && failures.low > usual))
     return Health::kFails;
-  return failures.traces < kLeastTraces || failures.rate() > tolerable ? Health::kTooFew
-                                                                       : Health::kWorks;
+  return failures.traces < kLeastWorkingTraces || failures.rate() > tolerable ? Health::kTooFew
+                                                                              : Health::kWorks;
 }
 
 RowSet RowsBeside(const Rule& rule, const PreparedTraces& traces) {

@@ -44,7 +44,7 @@ std::string CheckText(const CanaryCheck& check, const CanaryVerdict& verdict) {
                             harm(check.tolerance));
 }
 
-std::string Summary(const CanaryVerdict& verdict, const std::string& rule, double needed) {
+std::string CanarySummary(const CanaryVerdict& verdict, const std::string& rule, double needed) {
   if (verdict.result == CanaryCheck::Result::kPass)
     return fmt::format("Pass: {} does no harm above the tolerance.", verdict.candidate);
   if (verdict.result == CanaryCheck::Result::kWorse) return fmt::format("Worse: {}.", rule);
@@ -130,8 +130,8 @@ Tree CanaryJson(const CanaryVerdict& verdict, const PreparedTraces& traces) {
   };
   return Tree::Object(
       {{"verdict", has_verdict ? kResults.at(static_cast<std::size_t>(verdict.result)) : "unknown"},
-       {"summary",
-        has_verdict ? Summary(verdict, first_rule, needed) : "No verdict, since " + unjudged + "."},
+       {"summary", has_verdict ? CanarySummary(verdict, first_rule, needed)
+                               : "No verdict, since " + unjudged + "."},
        {"candidate", arm(verdict.candidate, verdict.candidate_requests)},
        {"baseline", arm(verdict.baseline, verdict.baseline_requests)},
        {"needed",

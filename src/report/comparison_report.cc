@@ -24,7 +24,7 @@ std::string CountedWhole(std::size_t count, std::string_view noun) {
   return Counted(static_cast<double>(count), noun);
 }
 
-std::string Heading(const Difference& difference) {
+std::string DifferenceHeading(const Difference& difference) {
   std::string title = Abbreviated(Join(difference.titles, ", and "), 2 * kShownBytes);
   title[0] = 'T';
   return title;
@@ -134,7 +134,7 @@ Tree ExampleJson(const Example& example) {
 std::string Junit(const Compared& compared) {
   std::vector<JunitCase> cases;
   for (const Difference& difference : compared.differences)
-    cases.push_back({Heading(difference), JunitCase::Result::kFailed,
+    cases.push_back({DifferenceHeading(difference), JunitCase::Result::kFailed,
                      TriggerText(difference.triggers.front()), DetailsOf(difference)});
   for (const std::string& operation : compared.operations) cases.push_back({operation});
   return JunitXml("compare", cases);
@@ -151,11 +151,11 @@ Tree ComparisonJson(const Compared& compared) {
       Tree rule = KnownRuleJson({trigger.rule, static_cast<double>(trigger.requests),
                                  static_cast<double>(trigger.differing)});
       rule.Add("significant", Tree::Bool(trigger.is_significant));
-      rule.Add("difference", Heading(difference));
+      rule.Add("difference", DifferenceHeading(difference));
       own.Push(rule);
       rules.Push(std::move(rule));
     }
-    differences.Push(Tree::Object({{"title", Heading(difference)},
+    differences.Push(Tree::Object({{"title", DifferenceHeading(difference)},
                                    {"exchanges", Tree::Int(difference.exchanges)},
                                    {"rules", own},
                                    {"example", ExampleJson(difference.example)}}));
@@ -184,10 +184,10 @@ std::string DescribeComparison(const Compared& compared, const Style& style) {
   int number = 0;
   for (const Difference& difference : compared.differences) {
     const std::string count = CountedWhole(difference.exchanges, "exchange");
-    text += is_markdown
-                ? fmt::format("\n### {}. {} ({})\n\n", ++number,
-                              EscapeMarkdown(Heading(difference)), count)
-                : fmt::format("\n{}. {} ({})\n", ++number, style.Bold(Heading(difference)), count);
+    text += is_markdown ? fmt::format("\n### {}. {} ({})\n\n", ++number,
+                                      EscapeMarkdown(DifferenceHeading(difference)), count)
+                        : fmt::format("\n{}. {} ({})\n", ++number,
+                                      style.Bold(DifferenceHeading(difference)), count);
     // In Markdown, the indent makes a block of plain text.
     for (const std::string& line : DetailsOf(difference))
       text += (is_markdown ? "    " : "   ") + Printable(line) + "\n";

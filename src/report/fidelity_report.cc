@@ -23,10 +23,10 @@ constexpr std::string_view kOwnHistory =
     "The history is the engine's own answers, not the recorded ones.\n";
 
 std::string Number(std::size_t count) { return Grouped(static_cast<double>(count)); }
-std::string Some(std::size_t count, std::string_view noun) {
+std::string SomeCounted(std::size_t count, std::string_view noun) {
   return Counted(static_cast<double>(count), noun);
 }
-Tree Rounded(double value) { return Tree::Number(std::round(value * 1e6) / 1e6); }
+Tree RoundedToMillionths(double value) { return Tree::Number(std::round(value * 1e6) / 1e6); }
 
 std::vector<std::string> Shortened(std::vector<std::string> items) {
   if (items.size() <= kShown + 1) return items;
@@ -37,35 +37,36 @@ std::vector<std::string> Shortened(std::vector<std::string> items) {
 }
 
 // Empty if there are no lines.
-std::string Section(std::string_view heading, const std::vector<std::string>& lines,
-                    const Style& style) {
+std::string HeadedLines(std::string_view heading, const std::vector<std::string>& lines,
+                        const Style& style) {
   if (lines.empty()) return "";
   std::string text = "\n" + style.Bold(heading) + "\n";
   for (const std::string& line : Shortened(lines)) text += "  " + Printable(line) + "\n";
   return text;
 }
 
-std::string Summary(const Evaluation& evaluation) {
+std::string FidelitySummary(const Evaluation& evaluation) {
   return fmt::format(
       "{} of {} would pass ({}): they get the right statuses, and their own values back.\n"
       "{} of {} are exact, and {} have the right status.\n{} of {} are exact from start to end.\n",
-      Number(evaluation.passing_sessions), Some(evaluation.tested_sessions, "held-out test"),
+      Number(evaluation.passing_sessions), SomeCounted(evaluation.tested_sessions, "held-out test"),
       Percent(Share(evaluation.passing_sessions, evaluation.tested_sessions)),
-      Percent(evaluation.overall.exact_share()), Some(evaluation.overall.responses, "response"),
+      Percent(evaluation.overall.exact_share()),
+      SomeCounted(evaluation.overall.responses, "response"),
       Percent(evaluation.overall.status_share()), Number(evaluation.exact_sessions),
-      Some(evaluation.tested_sessions, "session"));
+      SomeCounted(evaluation.tested_sessions, "session"));
 }
 
 std::string Method(const Evaluation& evaluation) {
-  const std::string cut =
-      evaluation.cut_after == 0
-          ? ""
-          : fmt::format(" Sessions were cut after {}.", Some(evaluation.cut_after, "exchange"));
+  const std::string cut = evaluation.cut_after == 0
+                              ? ""
+                              : fmt::format(" Sessions were cut after {}.",
+                                            SomeCounted(evaluation.cut_after, "exchange"));
   return fmt::format("{} learned from {}{}, and {} tested on {}.{}\n",
-                     Some(evaluation.folds, "fit"), evaluation.folds > 1 ? "up to " : "",
-                     Some(evaluation.learned_sessions, "session"),
+                     SomeCounted(evaluation.folds, "fit"), evaluation.folds > 1 ? "up to " : "",
+                     SomeCounted(evaluation.learned_sessions, "session"),
                      evaluation.folds > 1 ? "were" : "was",
-                     Some(evaluation.tested_sessions, "held-out session"), cut);
+                     SomeCounted(evaluation.tested_sessions, "held-out session"), cut);
 }
 
 std::string OperationTable(const TrafficSurvey& survey, const Evaluation& evaluation) {
@@ -101,7 +102,7 @@ std::string BasisTable(const Evaluation& evaluation) {
   return text;
 }
 
-std::string Details(const Evaluation& evaluation, const Style& style) {
+std::string FidelityDetails(const Evaluation& evaluation, const Style& style) {
   std::vector<std::string> misses;
   for (const Evaluation::Miss& miss : evaluation.misses) {
     misses.push_back(fmt::format("{}: {} x{} (answered {}, recorded {})", miss.operation,
@@ -112,7 +113,7 @@ std::string Details(const Evaluation& evaluation, const Style& style) {
     generated.push_back(
         fmt::format("{} ({}, {})", field, sort, Percent(Share(count, evaluation.fields))));
   }
-  std::string text = BasisTable(evaluation) + Section("Fields that miss most", misses, style);
+  std::string text = BasisTable(evaluation) + HeadedLines("Fields that miss most", misses, style);
   if (generated.empty()) return text + "\nNo field counts as generated.\n";
   return text + "\n" +
          style.Bold(fmt::format("{} of all fields are generated, and compared by consistency",
@@ -122,16 +123,16 @@ std::string Details(const Evaluation& evaluation, const Style& style) {
 
 Tree FidelityJson(const Fidelity& fidelity) {
   return Tree::Object({{"responses", Tree::Int(fidelity.responses)},
-                       {"exact", Rounded(fidelity.exact_share())},
-                       {"status", Rounded(fidelity.status_share())}});
+                       {"exact", RoundedToMillionths(fidelity.exact_share())},
+                       {"status", RoundedToMillionths(fidelity.status_share())}});
 }
 
 Tree EvaluationJson(const Evaluation& evaluation) {
   Tree report = FidelityJson(evaluation.overall);
   report.Add("passing_tests",
-             Rounded(Share(evaluation.passing_sessions, evaluation.tested_sessions)));
+             RoundedToMillionths(Share(evaluation.passing_sessions, evaluation.tested_sessions)));
   report.Add("whole_sessions",
-             Rounded(Share(evaluation.exact_sessions, evaluation.tested_sessions)));
+             RoundedToMillionths(Share(evaluation.exact_sessions, evaluation.tested_sessions)));
   report.Add("folds", Tree::Int(evaluation.folds));
   report.Add("learned_sessions", Tree::Int(evaluation.learned_sessions));
   report.Add("tested_sessions", Tree::Int(evaluation.tested_sessions));
@@ -161,10 +162,12 @@ Tree EvaluationJson(const Evaluation& evaluation) {
   report.Add("misses", std::move(misses));
   Tree generated = Tree::Array();
   for (const auto& [field, sort, count] : evaluation.generated) {
-    generated.Push(Tree::Object(
-        {{"field", field}, {"sort", sort}, {"share", Rounded(Share(count, evaluation.fields))}}));
+    generated.Push(Tree::Object({{"field", field},
+                                 {"sort", sort},
+                                 {"share", RoundedToMillionths(Share(count, evaluation.fields))}}));
   }
-  report.Add("generated_share", Rounded(Share(evaluation.generated_fields, evaluation.fields)));
+  report.Add("generated_share",
+             RoundedToMillionths(Share(evaluation.generated_fields, evaluation.fields)));
   report.Add("generated", std::move(generated));
   return report;
 }
@@ -186,15 +189,15 @@ std::string ModelText(const ModelDescription& model, const Style& style) {
     if (right != kUnmeasuredDoubt)
       guesses.back() += fmt::format(", right in {:.0f}% of the recordings", 100 * right);
   }
-  return Section("Kinds of record", kinds, style) +
-         Section("Fields that the model cannot explain", guesses, style);
+  return HeadedLines("Kinds of record", kinds, style) +
+         HeadedLines("Fields that the model cannot explain", guesses, style);
 }
 
 std::string LearningText(const Learning& learning, const Style& style) {
   std::string text = "Learned from " + TrafficHeadline(learning.survey);
   if (const std::optional<Evaluation>& check = learning.held_out) {
-    text += Summary(*check) + "To measure that, " + Method(*check) +
-            OperationTable(learning.survey, *check) + Details(*check, style);
+    text += FidelitySummary(*check) + "To measure that, " + Method(*check) +
+            OperationTable(learning.survey, *check) + FidelityDetails(*check, style);
   } else {
     text += OperationsText(learning.survey) + "\nFidelity was not measured: " +
             (learning.survey.sessions == 1
@@ -228,10 +231,10 @@ void AddDescription(const ModelDescription& model, Tree& report) {
   report.Add("kinds", std::move(kinds));
   Tree unexplained = Tree::Array();
   for (const auto& [owner, field, right] : model.guesses) {
-    unexplained.Push(
-        Tree::Object({{"in", owner},
-                      {"field", field},
-                      {"right", right == kUnmeasuredDoubt ? Tree::Null() : Rounded(right)}}));
+    unexplained.Push(Tree::Object(
+        {{"in", owner},
+         {"field", field},
+         {"right", right == kUnmeasuredDoubt ? Tree::Null() : RoundedToMillionths(right)}}));
   }
   report.Add("unexplained", std::move(unexplained));
 }
@@ -264,19 +267,19 @@ std::string DescribeEvaluation(const TrafficSurvey& survey, const Evaluation& ev
     return fmt::format(
         "The {} engine on {}{}{}{}{}\nEMR {}, SMR {}, macro F {:.3f}, micro F {:.3f}, characters "
         "right {}. One fit took {:.2f} s.\n{}",
-        evaluation.engine, TrafficHeadline(survey), Summary(evaluation), Method(evaluation),
-        OperationTable(survey, evaluation), Details(evaluation, style),
+        evaluation.engine, TrafficHeadline(survey), FidelitySummary(evaluation), Method(evaluation),
+        OperationTable(survey, evaluation), FidelityDetails(evaluation, style),
         Percent(evaluation.overall.exact_share()), Percent(evaluation.subset_match),
         evaluation.f_macro, evaluation.f_micro, Percent(evaluation.accuracy),
         evaluation.train_seconds, kOwnHistory);
   }
   Tree report = Tree::Object({{"engine", evaluation.engine},
-                              {"emr", Rounded(evaluation.overall.exact_share())},
-                              {"smr", Rounded(evaluation.subset_match)},
-                              {"f_macro", Rounded(evaluation.f_macro)},
-                              {"f_micro", Rounded(evaluation.f_micro)},
-                              {"accuracy", Rounded(evaluation.accuracy)},
-                              {"train_seconds", Rounded(evaluation.train_seconds)},
+                              {"emr", RoundedToMillionths(evaluation.overall.exact_share())},
+                              {"smr", RoundedToMillionths(evaluation.subset_match)},
+                              {"f_macro", RoundedToMillionths(evaluation.f_macro)},
+                              {"f_micro", RoundedToMillionths(evaluation.f_micro)},
+                              {"accuracy", RoundedToMillionths(evaluation.accuracy)},
+                              {"train_seconds", RoundedToMillionths(evaluation.train_seconds)},
                               {"history_from", "engine"},
                               {"skipped", Tree::Int(survey.skipped.total())}});
   const Tree details = EvaluationJson(evaluation);

@@ -38,7 +38,7 @@ Tree MomentJson(const Moment& moment) {
        {"position", Tree::Int(moment.row + 1)}});
 }
 
-Tree Rounded(double number) { return Tree::Number(std::round(number * 1000) / 1000); }
+Tree RoundedToThousandths(double number) { return Tree::Number(std::round(number * 1000) / 1000); }
 
 Tree PlaceJson(const TimePlace& place) {
   return Tree::Object({{"kind", kPlaceNames.at(static_cast<std::size_t>(place.kind))},
@@ -56,18 +56,18 @@ void AddSlowness(const Finding& finding, Tree& json) {
   json.Add("operation", TextOrNull(it.operation));
   json.Add("percentile", Tree::Int(it.percentile));
   json.Add("unit", it.place.kind == TimePlace::Kind::kCalls ? "calls" : "ms");
-  json.Add("from", Rounded(it.from));
-  json.Add("to", Rounded(it.to));
-  json.Add("added_ms", Rounded(it.added_ms));
-  json.Add("delayed", Rounded(it.delayed));
+  json.Add("from", RoundedToThousandths(it.from));
+  json.Add("to", RoundedToThousandths(it.to));
+  json.Add("added_ms", RoundedToThousandths(it.added_ms));
+  json.Add("delayed", RoundedToThousandths(it.delayed));
   json.Add("request", TextOrNull(it.request));
-  json.Add("request_share", Rounded(it.request_share));
+  json.Add("request_share", RoundedToThousandths(it.request_share));
   json.Add("fast_example", it.fast_example);
   json.Add("summary", SlowdownSentence(finding));
-  json.Add("distribution", Tree::Object({{"first_bound", Rounded(it.first_bound)},
-                                         {"factor", Rounded(it.bin_factor)},
-                                         {"like", ListOf(it.before, Rounded)},
-                                         {"matching", ListOf(it.after, Rounded)}}));
+  json.Add("distribution", Tree::Object({{"first_bound", RoundedToThousandths(it.first_bound)},
+                                         {"factor", RoundedToThousandths(it.bin_factor)},
+                                         {"like", ListOf(it.before, RoundedToThousandths)},
+                                         {"matching", ListOf(it.after, RoundedToThousandths)}}));
 }
 
 }  // namespace
@@ -112,9 +112,10 @@ Tree DifferencesJson(const std::vector<Spread>& differences) {
   return ListOf(differences, [](const Spread& difference) {
     return Tree::Object({{"attribute", difference.attribute},
                          {"values", ListOf(difference.values, [](const Spread::Value& it) {
-                            return Tree::Object({{"value", it.text},
-                                                 {"of_faults", Rounded(it.of_faults)},
-                                                 {"of_successes", Rounded(it.of_successes)}});
+                            return Tree::Object(
+                                {{"value", it.text},
+                                 {"of_faults", RoundedToThousandths(it.of_faults)},
+                                 {"of_successes", RoundedToThousandths(it.of_successes)}});
                           })}});
   });
 }

@@ -9,7 +9,7 @@
 namespace tracelore {
 namespace {
 
-using Kind = Finding::Kind;
+using FindingKind = Finding::Kind;
 
 constexpr std::size_t kMessageBytes = 160;
 // Below this lead, a clearly different rule fits about as well.
@@ -31,11 +31,11 @@ std::string History(const Finding& finding) {
   const std::string since = When(finding.first_fault);
   if (finding.before && finding.before->traces > 0) {
     return fmt::format("{} since {}: from {} ({}) to {}.",
-                       finding.kind == Kind::kWorse ? "Worse" : "Failing", since,
+                       finding.kind == FindingKind::kWorse ? "Worse" : "Failing", since,
                        Percent(finding.before->rate()), Counts(*finding.before),
                        Percent(finding.inside.rate()));
   }
-  const bool is_new = finding.kind == Kind::kNew || finding.kind == Kind::kWorse;
+  const bool is_new = finding.kind == FindingKind::kNew || finding.kind == FindingKind::kWorse;
   return fmt::format("{} {}, last at {}.", is_new ? "New since" : "First failed at", since,
                      When(finding.last_fault));
 }
@@ -57,7 +57,8 @@ std::string FindingTitle(const Finding& finding) {
   if (!finding.rule.conditions.empty()) return ToString(finding.rule);
   const std::string place = finding.rule.origin.empty() ? "" : " in " + finding.rule.origin;
   if (finding.rule.lifetime.last) return "A burst of failures" + place;
-  return (finding.kind == Kind::kOutage ? "Ongoing outage" : "Ongoing rise in failures") + place;
+  return (finding.kind == FindingKind::kOutage ? "Ongoing outage" : "Ongoing rise in failures") +
+         place;
 }
 
 std::vector<std::string> FindingDetails(const Finding& finding) {
@@ -67,7 +68,8 @@ std::vector<std::string> FindingDetails(const Finding& finding) {
   std::vector<std::string> lines;
   if (!origin.empty() && !finding.rule.conditions.empty())
     lines.push_back(fmt::format(
-        fmt::runtime(finding.kind == Kind::kOutage ? "Outage in {}." : "Fails in {}."), origin));
+        fmt::runtime(finding.kind == FindingKind::kOutage ? "Outage in {}." : "Fails in {}."),
+        origin));
   lines.push_back(fmt::format("Matches {}, of which {} failed ({}).",
                               Counted(inside.traces, "trace"), Grouped(inside.faults),
                               Percent(inside.rate())));

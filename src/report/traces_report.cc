@@ -19,7 +19,8 @@ std::string RoleName(const Column& column) {
   return column.role() == Column::Role::kStandIn ? "stand-in" : "input";
 }
 
-std::string Some(std::vector<std::string> values, std::size_t count, std::string_view separator) {
+std::string SomeValues(std::vector<std::string> values, std::size_t count,
+                       std::string_view separator) {
   values.resize(std::min(values.size(), kShownValues));
   for (std::string& value : values) value = Abbreviated(value, 30);
   if (count > values.size()) values.push_back(fmt::format("{} more", count - values.size()));
@@ -39,7 +40,7 @@ std::string Domain(const Column& column) {
   std::vector<std::string> values;
   for (std::size_t i = 0; i < std::min(codes.size(), kShownValues); ++i)
     values.push_back(column.text(codes[i]));
-  return Some(values, codes.size(), ", ");
+  return SomeValues(values, codes.size(), ", ");
 }
 
 }  // namespace
@@ -51,7 +52,7 @@ std::string OutcomeText(const Outcome& outcome) {
     return fmt::format("The outcome is {}; no value of it means failure.", outcome.column);
   return fmt::format(
       "A trace fails when {} is {}.{}", outcome.column,
-      Some(outcome.failing, outcome.failing.size(), " or "),
+      SomeValues(outcome.failing, outcome.failing.size(), " or "),
       outcome.guessed ? " That is a guess from rarity: correct it with --fault." : "");
 }
 

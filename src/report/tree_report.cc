@@ -12,13 +12,13 @@ namespace {
 
 using Node = DecisionTree::Node;
 
-std::string Rounded(double weight) {
+std::string WeightText(double weight) {
   return fmt::format("{:.12g}", std::round(100 * weight) / 100);
 }
 
 std::string LeafText(const DecisionTree& tree, const Node& leaf) {
-  const std::string errors = Rounded(leaf.Errors());
-  return fmt::format("{} ({}{})", tree.label(leaf), Rounded(leaf.Weight()),
+  const std::string errors = WeightText(leaf.Errors());
+  return fmt::format("{} ({}{})", tree.label(leaf), WeightText(leaf.Weight()),
                      errors == "0" ? "" : "/" + errors);
 }
 

@@ -13,7 +13,7 @@
 namespace tracelore {
 namespace {
 
-using Kind = RuleChange::Kind;
+using ChangeKind = RuleChange::Kind;
 
 constexpr std::array kEnds = {"", "repaired", "gone", "superseded"};
 constexpr std::array kEndSentences = {"", "What it matches works again.",
@@ -39,12 +39,12 @@ Tree TrackedJson(const TrackedRule& rule, bool has_clock) {
   return json;
 }
 
-std::string Heading(const Tree& event) {
+std::string EventHeading(const Tree& event) {
   if (IsEnd(event)) return "Resolved";
   return event["revised"] == Tree::Bool(true) ? "Revised" : "Found";
 }
 
-std::vector<std::string> Details(const Tree& event) {
+std::vector<std::string> EventDetails(const Tree& event) {
   std::vector<std::string> lines;
   for (const Tree& line : event["details"].items()) lines.push_back(line.text());
   return lines;
@@ -54,7 +54,7 @@ std::vector<std::string> Details(const Tree& event) {
 
 Tree EventJson(const RuleChange& change, std::uint64_t number, bool has_clock) {
   const TrackedRule& rule = change.rule;
-  const bool ends = change.kind == Kind::kResolved;
+  const bool ends = change.kind == ChangeKind::kResolved;
   const char* name = rule.finding.slowness ? (ends ? "slowdown-over" : "slowdown")
                      : rule.is_outage()    ? (ends ? "outage-over" : "outage")
                      : ends                ? "resolved"
@@ -74,7 +74,7 @@ Tree EventJson(const RuleChange& change, std::uint64_t number, bool has_clock) {
                        {"trace", Tree::Int(change.traces)},
                        {"number", Tree::Int(number)},
                        {"time", has_clock ? FormatTimestamp(change.time) : Tree::Null()},
-                       {"revised", Tree::Bool(change.kind == Kind::kRevised)},
+                       {"revised", Tree::Bool(change.kind == ChangeKind::kRevised)},
                        {"title", FindingTitle(rule.finding)},
                        {"details", Tree::Strings(details)},
                        {"rule", TrackedJson(rule, has_clock)}});
@@ -88,15 +88,15 @@ std::string EventText(const Tree& event, const Style& style) {
   const std::string time =
       event["time"].is_string() ? event["time"].text().substr(0, 19) + "Z, " : "";
   std::string text = fmt::format(
-      "{} {} ({}trace {}): {}\n", Heading(event), event["rule"]["id"].text(), time,
+      "{} {} ({}trace {}): {}\n", EventHeading(event), event["rule"]["id"].text(), time,
       Grouped(ParseNumber(event["trace"].text()).value_or(0)), style.Bold(event["title"].text()));
-  for (const std::string& line : Details(event)) text += "   " + Printable(line) + "\n";
+  for (const std::string& line : EventDetails(event)) text += "   " + Printable(line) + "\n";
   return text;
 }
 
 Tree SlackMessage(const Tree& event) {
-  std::string text = fmt::format("{} {}: {}\n{}", Heading(event), event["rule"]["id"].text(),
-                                 event["title"].text(), Join(Details(event), "\n"));
+  std::string text = fmt::format("{} {}: {}\n{}", EventHeading(event), event["rule"]["id"].text(),
+                                 event["title"].text(), Join(EventDetails(event), "\n"));
   for (const auto& [mark, entity] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}})
     text = ReplaceAll(text, mark, entity);
   return Tree::Object({{"text", text}, {"mrkdwn", Tree::Bool(false)}});
@@ -109,11 +109,12 @@ Tree Alert(const Tree& event, Time ends) {
                                                                             : "TraceloreOutage"},
                               {"rule", rule["id"]}});
   if (rule["origin"].is_string()) labels.Add("origin", rule["origin"]);
-  return Tree::Object({{"labels", labels},
-                       {"annotations", Tree::Object({{"summary", event["title"]},
-                                                     {"description", Join(Details(event), "\n")}})},
-                       {"startsAt", rule["found"].is_string() ? rule["found"] : Tree()},
-                       {"endsAt", FormatTimestamp(ends)}});
+  return Tree::Object(
+      {{"labels", labels},
+       {"annotations", Tree::Object({{"summary", event["title"]},
+                                     {"description", Join(EventDetails(event), "\n")}})},
+       {"startsAt", rule["found"].is_string() ? rule["found"] : Tree()},
+       {"endsAt", FormatTimestamp(ends)}});
 }
 
 Tree RulesJson(const Totals& totals, const std::vector<TrackedRule>& rules, const Asides& asides) {

@@ -158,26 +158,26 @@ Session At(Duration delay, const std::vector<Turn>& turns) {
   return session;
 }
 
-std::string Plan(int id, int price) {
+std::string PlanJson(int id, int price) {
   return fmt::format("{{'id':{0},'title':'Plan {0}','price':{1}}}", id, price);
 }
 
 std::vector<Turn> Browse(int price, int other, std::vector<Turn> turns = {}) {
-  turns.push_back({"GET /plans", 200, "[" + Plan(101, price) + "," + Plan(other, 5) + "]"});
-  turns.push_back({"GET /plans/101", 200, Plan(101, price)});
-  turns.push_back({"POST /plans {'title':'Plan 900','price':77}", 201, Plan(900, 77)});
-  turns.push_back({"GET /plans/900", 200, Plan(900, 77)});
+  turns.push_back({"GET /plans", 200, "[" + PlanJson(101, price) + "," + PlanJson(other, 5) + "]"});
+  turns.push_back({"GET /plans/101", 200, PlanJson(101, price)});
+  turns.push_back({"POST /plans {'title':'Plan 900','price':77}", 201, PlanJson(900, 77)});
+  turns.push_back({"GET /plans/900", 200, PlanJson(900, 77)});
   turns.push_back({"GET /plans/999", 404, "{}"});
   return turns;
 }
 
 void ExpectNewPlans(const std::vector<Session>& sessions) {
   Client client(sessions);
-  const std::string list = "200 [" + Plan(101, 12) + "," + Plan(103, 5);
-  EXPECT_EQ(client("GET /plans/101"), "200 " + Plan(101, 12));
+  const std::string list = "200 [" + PlanJson(101, 12) + "," + PlanJson(103, 5);
+  EXPECT_EQ(client("GET /plans/101"), "200 " + PlanJson(101, 12));
   EXPECT_EQ(client("GET /plans"), list + "]");
   client("POST /plans {'title':'Mine','price':1}");
-  EXPECT_EQ(client("GET /plans/101"), "200 " + Plan(101, 12));
+  EXPECT_EQ(client("GET /plans/101"), "200 " + PlanJson(101, 12));
   EXPECT_EQ(client("GET /plans/102"), "404 {}");
   EXPECT_THAT(client("GET /plans"), StartsWith(list + ",{"));
 }

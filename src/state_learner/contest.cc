@@ -54,12 +54,12 @@ constexpr double kHeadStartIfThorough = -1.5;
 
 enum class Coverage : std::uint8_t { kUnclear, kSuite, kThorough };
 
-struct Standing {
+struct ContestStanding {
   double answers = 0;
   double lead = 0;  // Of examples over programs, in points.
 };
 
-using Standings = std::array<Standing, kHeadStart.size()>;  // By closeness.
+using Standings = std::array<ContestStanding, kHeadStart.size()>;  // By closeness.
 
 double Points(const std::vector<evaluation::Output>& outputs) {
   if (!std::ranges::find(outputs, "status", &evaluation::Output::path)->right) return 0;
@@ -75,19 +75,19 @@ struct Background {
   bool is_sampled = false;
   bool has_few_runs = false;
 
-  const Standing& At(Closeness closeness) const {
+  const ContestStanding& At(Closeness closeness) const {
     return service[static_cast<std::size_t>(closeness)];
   }
   // Few answers are far from their examples in one way, so this is over both.
-  Standing Far() const {
-    const Standing& alike = At(Closeness::kAlike);
+  ContestStanding Far() const {
+    const ContestStanding& alike = At(Closeness::kAlike);
     return {alike.answers + service.back().answers, alike.lead + service.back().lead};
   }
 };
 
 double HeadStart(Closeness closeness, const Background& background) {
   const double usual = kHeadStart[static_cast<std::size_t>(closeness)];
-  const Standing far = background.Far();
+  const ContestStanding far = background.Far();
   if (background.coverage == Coverage::kSuite) return kHeadStartInSuite;
   // A program that was learned from runs of one test has seen nothing vary.
   const bool are_all_alike = far.answers == 0 && background.At(Closeness::kRenamed).answers > 0;
@@ -108,7 +108,7 @@ Closeness Choose(const Standings& own, const Background& background) {
   double best = 0;
   for (std::size_t i = 1; i < own.size(); ++i) {
     const auto closeness = static_cast<Closeness>(i);
-    const Standing all =
+    const ContestStanding all =
         closeness >= Closeness::kAlike ? background.Far() : background.At(closeness);
     total += own[i].lead + HeadStart(closeness, background) +
              kServiceWeight * all.lead / (all.answers + kNeutralAnswers);
@@ -180,7 +180,7 @@ class Contest {
         const bool falls_back = rivals->by_program.basis == Basis::kUnknown;
         const double lead = falls_back ? 0 : by_example - points(rivals->by_program.response);
         for (Standings* standings : {&service_, &by_operation_[cue.operation]}) {
-          Standing& standing = (*standings)[static_cast<std::size_t>(rivals->closeness)];
+          ContestStanding& standing = (*standings)[static_cast<std::size_t>(rivals->closeness)];
           ++standing.answers;
           standing.lead += lead;
         }

@@ -14,7 +14,7 @@ std::string StartOf(const Corpus& fit) {
          std::to_string(fit.sessions.size());
 }
 
-std::string StoreOf(const Corpus& fit, std::size_t operation) {
+std::string StoreOfOperation(const Corpus& fit, std::size_t operation) {
   std::string store;
   const OperationSchema& schema = fit.program.schema.operations[operation];
   for (const Slot& slot : schema.slots) store += slot.place.text() + slot.domain->text;
@@ -27,9 +27,9 @@ std::string StoreOf(const Corpus& fit, std::size_t operation) {
 }
 
 // By name, since each fit has its own values.
-using Kinds = std::set<std::string>;
+using KindNames = std::set<std::string>;
 
-void AddWrittenKinds(const Corpus& fit, std::size_t operation, Kinds& kinds) {
+void AddWrittenKinds(const Corpus& fit, std::size_t operation, KindNames& kinds) {
   for (const auto& [name, outcome] : fit.program.behaviours[operation].outcomes) {
     for (const Effect& effect : outcome.effects) {
       if (effect.kind != nullptr) kinds.insert(effect.kind->text);
@@ -40,14 +40,14 @@ void AddWrittenKinds(const Corpus& fit, std::size_t operation, Kinds& kinds) {
   }
 }
 
-bool Meets(const Corpus& fit, std::size_t operation, const Kinds& kinds) {
+bool Meets(const Corpus& fit, std::size_t operation, const KindNames& kinds) {
   const auto is_one = [&](Value kind) { return kind != nullptr && kinds.contains(kind->text); };
   const auto shows_one = [&](const Step* step) {
     return std::ranges::any_of(step->sightings, [&](const Store::Sighting& sighting) {
       return sighting.match.record != nullptr && is_one(sighting.match.record->kind);
     });
   };
-  Kinds written;
+  KindNames written;
   AddWrittenKinds(fit, operation, written);
   return std::ranges::find_first_of(written, kinds) != written.end() ||
          std::ranges::any_of(fit.program.schema.operations[operation].slots, is_one,
@@ -59,16 +59,16 @@ bool Meets(const Corpus& fit, std::size_t operation, const Kinds& kinds) {
 
 std::string StoreOf(const Corpus& fit) {
   std::string store = StartOf(fit);
-  for (std::size_t i = 0; i < fit.operations().size(); ++i) store += StoreOf(fit, i);
+  for (std::size_t i = 0; i < fit.operations().size(); ++i) store += StoreOfOperation(fit, i);
   return store;
 }
 
 void RefitTouched(Corpus& edited, const Corpus& finished) {
   ReplayWithDerivedFacts(edited);
   std::vector<bool> is_touched(edited.operations().size(), StartOf(edited) != StartOf(finished));
-  Kinds changed;
+  KindNames changed;
   for (std::size_t i = 0; i < is_touched.size(); ++i) {
-    if (StoreOf(edited, i) == StoreOf(finished, i)) continue;
+    if (StoreOfOperation(edited, i) == StoreOfOperation(finished, i)) continue;
     is_touched[i] = true;
     AddWrittenKinds(edited, i, changed);
     AddWrittenKinds(finished, i, changed);

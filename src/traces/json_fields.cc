@@ -14,7 +14,7 @@
 namespace tracelore {
 namespace {
 
-constexpr int kMaxDepth = 8;
+constexpr int kMaxFieldDepth = 8;
 constexpr std::size_t kMaxEmbeddedFields = 200;
 
 // An object that is keyed by ids would otherwise make a column of each.
@@ -37,7 +37,7 @@ struct Walk {
 
   // `secrecy` is what its siblings say of the value, which its dotted name does not show.
   void Descend(JsonView value, int depth, Secrecy secrecy = Secrecy::kNone) {
-    if (fields_left == 0 || depth > kMaxDepth || !value.exists()) return;
+    if (fields_left == 0 || depth > kMaxFieldDepth || !value.exists()) return;
     Secrecy after_flag = Secrecy::kNone;
     value.ForEachItem([&](JsonView item) {
       Descend(item, depth + 1, std::exchange(after_flag, Secrecy::kNone));

@@ -24,7 +24,7 @@ StatusOr<TraceData> Read(const std::vector<std::string>& files) {
   return data;
 }
 
-std::vector<std::string> Cells(const Table& table, RowId row) {
+std::vector<std::string> CellTexts(const Table& table, RowId row) {
   std::vector<std::string> cells;
   for (const Column& column : table.columns()) {
     const Code code = column[row];
@@ -40,7 +40,8 @@ std::vector<std::string> Rows(const std::vector<std::string>& files) {
   const StatusOr<TraceData> data = Read(files);
   if (!data.ok()) return {data.status().ToString()};
   std::vector<std::string> rows;
-  for (const RowId row : data->table.AllRows()) rows.push_back(Join(Cells(data->table, row), " "));
+  for (const RowId row : data->table.AllRows())
+    rows.push_back(Join(CellTexts(data->table, row), " "));
   return rows;
 }
 
@@ -133,7 +134,7 @@ TEST(Otlp, AssemblesATraceAcrossFiles) {
   ASSERT_EQ(data.table.row_count(), 1);
   EXPECT_EQ(data.span_count, 3);
   EXPECT_THAT(
-      Cells(data.table, 0),
+      CellTexts(data.table, 0),
       IsSupersetOf({"root.status=error", "web:url.path=/buy", "web:url.query=n=1",
                     "web:operation=GET /", "web:call.http.request.method=PUT", "cart:items=7"}));
   EXPECT_THAT(data.callee_addresses, ElementsAre("web:call.server.port"));
@@ -154,10 +155,10 @@ TEST(Otlp, ReadsTheSameHoweverItWasSaved) {
 }
 
 TEST(Otlp, ASpanWithoutItsParentIsJudgedUnlessItIsAFragment) {
-  EXPECT_THAT(Cells(Read({Callee()})->table, 0), testing::Contains("root.status=ok"));
+  EXPECT_THAT(CellTexts(Read({Callee()})->table, 0), testing::Contains("root.status=ok"));
 
   const std::string local = ReplaceAll(Callee(), R"("spanId")", R"("flags":257,"spanId")");
-  EXPECT_THAT(Cells(Read({local})->table, 0), testing::Contains("root.status=?"));
+  EXPECT_THAT(CellTexts(Read({local})->table, 0), testing::Contains("root.status=?"));
 
   std::vector<std::string> files = {Callee()};
   for (const char* trace : {"\"0a\"", "\"0b\"", "\"0c\""})

@@ -15,8 +15,8 @@ namespace tracelore {
 namespace {
 
 constexpr std::size_t kSniffBytes = 1 << 16;
-constexpr std::array kFormats = {&kHar,       &kZippedHar, &kCassette, &kHoverfly,
-                                 &kTestProxy, &kNock,      &kWireMock, &kApiDocument};
+constexpr std::array kRecordingFormats = {&kHar,       &kZippedHar, &kCassette, &kHoverfly,
+                                          &kTestProxy, &kNock,      &kWireMock, &kApiDocument};
 
 // One that cannot be opened may, and its reader says why.
 bool MayHoldHar(const std::string& archive) {
@@ -33,7 +33,7 @@ StatusOr<const RecordingFormat*> Recognise(Input& input) {
   ASSIGN_OR_RETURN(re2::StringPiece start, input.PeekText(kSniffBytes));
   static const RE2 comments(R"((\s*(//.*|/\*(?s:.*?)\*/))*)", RE2::Latin1);
   RE2::Consume(&start, comments);
-  for (const RecordingFormat* format : kFormats) {
+  for (const RecordingFormat* format : kRecordingFormats) {
     if (format->recognises({start.data(), start.size()})) return format;
   }
   static const RE2 mapping(R"re("(request|response|mappings)"\s*:\s*[{\[])re", RE2::Latin1);
@@ -53,8 +53,8 @@ Status ReadRecording(Input& input, Recording& recording, const std::string& name
   if (format != nullptr)
     return format->read(input, RecordingName(name.empty() ? file : name), recording);
   std::vector<std::string> names;
-  names.reserve(kFormats.size());
-  for (const RecordingFormat* known : kFormats) names.emplace_back(known->name);
+  names.reserve(kRecordingFormats.size());
+  for (const RecordingFormat* known : kRecordingFormats) names.emplace_back(known->name);
   return BadInput(AtLine(input.name(), 1), "this is not recorded HTTP traffic in a known format",
                   fmt::format("give one of: {}", Join(names, ", ")));
 }

@@ -11,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Recording Read(const std::vector<std::string>& entries) {
+Recording RecordingOf(const std::vector<std::string>& entries) {
   Input input = Input::FromText("f", R"({"log":{"entries":[)" + Join(entries, ",") + "]}}");
   Recording recording;
   EXPECT_EQ(ReadRecording(input, recording), OkStatus());
@@ -30,15 +30,16 @@ constexpr const char* kEncoded = R"({"request":{"method":"post","url":"https://h
   {"name":"set-cookie","value":"a=1\nb=2"}],"content":{"encoding":"base64","text":"/wA="}}})";
 
 TEST(Har, MakesEachPageASessionInTimeOrder) {
-  const Recording recording = Read({Get("a", "09:00:00Z", "/late"), Get("b", "09:00:00Z", "/other"),
-                                    Get("a", "10:00:00+02:00", "/early")});
+  const Recording recording =
+      RecordingOf({Get("a", "09:00:00Z", "/late"), Get("b", "09:00:00Z", "/other"),
+                   Get("a", "10:00:00+02:00", "/early")});
   ASSERT_EQ(recording.sessions.size(), 2);
   EXPECT_EQ(recording.sessions[0].exchanges.at(0).request.target, "/early");
   EXPECT_EQ(recording.sessions[0].exchanges.at(1).request.target, "/late");
 }
 
 TEST(Har, DecodesBodiesAndDropsTransferHeaders) {
-  const Exchange exchange = Read({kEncoded}).sessions.at(0).exchanges.at(0);
+  const Exchange exchange = RecordingOf({kEncoded}).sessions.at(0).exchanges.at(0);
   EXPECT_EQ(exchange.origin, "https://h.test");
   EXPECT_EQ(
       exchange.request,
@@ -50,7 +51,7 @@ TEST(Har, DecodesBodiesAndDropsTransferHeaders) {
 }
 
 TEST(Har, CountsWhatIsNotAnExchange) {
-  const Recording recording = Read(
+  const Recording recording = RecordingOf(
       {R"({"request":{"method":"GET","url":"/"},"response":{"status":0}})",
        R"({"request":{"method":"GET","url":"/"},"response":{"status":200,"content":{"size":9}}})",
        Get("", "", "data:text/plain,x"), "7", Get("", "", "/kept")});
@@ -59,7 +60,7 @@ TEST(Har, CountsWhatIsNotAnExchange) {
 }
 
 TEST(SessionLines, RoundTripAndNameADamagedLine) {
-  std::vector<Session> sessions = Read({kEncoded, Get("b", "09:00:00.5Z", "/x")}).sessions;
+  std::vector<Session> sessions = RecordingOf({kEncoded, Get("b", "09:00:00.5Z", "/x")}).sessions;
   sessions[0].exchanges[0].origin.clear();
   std::vector<std::string> lines = ToSessionLines(sessions);
   const std::vector<Session> read = FromSessionLines(lines, "f", 10).value();

@@ -19,7 +19,7 @@ Tree MessageTree(Tree message, const Headers& headers, const std::string& body) 
   return message;
 }
 
-bool ReadMessage(JsonView message, Headers& headers, std::string& body) {
+bool ReadLineMessage(JsonView message, Headers& headers, std::string& body) {
   for (const JsonView header : message["headers"].items()) {
     const std::vector<JsonView> pair = header.items();
     if (pair.size() != 2) return false;
@@ -39,8 +39,8 @@ std::optional<Exchange> ReadExchange(JsonView line) {
   Exchange exchange{.request = {request["method"].text(), request["target"].text()},
                     .response = {static_cast<int>(status)},
                     .time = *time};
-  const bool whole = ReadMessage(request, exchange.request.headers, exchange.request.body) &&
-                     ReadMessage(response, exchange.response.headers, exchange.response.body);
+  const bool whole = ReadLineMessage(request, exchange.request.headers, exchange.request.body) &&
+                     ReadLineMessage(response, exchange.response.headers, exchange.response.body);
   return whole ? std::optional(std::move(exchange)) : std::nullopt;
 }
 

@@ -14,12 +14,12 @@
 namespace tracelore {
 namespace {
 
-constexpr Duration kPollPeriod = std::chrono::milliseconds(100);
+constexpr Duration kSubscriberPollPeriod = std::chrono::milliseconds(100);
 // A comment after so many empty polls keeps proxies from closing the stream.
 constexpr int kPollsInSilence = 100;
 constexpr std::size_t kEventsInPiece = 50;
 
-Response Json(const std::string& text, int status = 200) {
+Response JsonTextResponse(const std::string& text, int status = 200) {
   return {status, {{"Content-Type", "application/json"}}, text + "\n"};
 }
 
@@ -43,8 +43,9 @@ Status CheckAccess(const Request& request, const std::string& token) {
 
 Response HealthResponse(const Board& board) {
   const bool is_well = board.snapshot()->store_trouble.empty();
-  return Json(is_well ? R"({"status":"healthy"})" : R"({"status":"the store cannot be written"})",
-              is_well ? 200 : 503);
+  return JsonTextResponse(
+      is_well ? R"({"status":"healthy"})" : R"({"status":"the store cannot be written"})",
+      is_well ? 200 : 503);
 }
 
 std::optional<std::uint64_t> After(const Request& request) {
@@ -60,7 +61,7 @@ Response History(const Request& request, const Board& board) {
   std::vector<std::string> events;
   for (auto& [number, json] : board.EventsAfter(After(request).value_or(0)))
     events.push_back(std::move(json));
-  return Json(R"({"events":[)" + Join(events, ",") + "]}");
+  return JsonTextResponse(R"({"events":[)" + Join(events, ",") + "]}");
 }
 
 // It reads from the board when its client takes more, so a slow client holds no memory.
@@ -78,7 +79,7 @@ void Poll(const std::shared_ptr<Subscriber>& subscriber) {
        subscriber->board.EventsAfter(subscriber->after, kEventsInPiece))
     text += fmt::format("id: {}\ndata: {}\n\n", subscriber->after = number, json);
   if (text.empty() && ++subscriber->polls < kPollsInSilence) {
-    return subscriber->loop.After(kPollPeriod, [weak = std::weak_ptr(subscriber)] {
+    return subscriber->loop.After(kSubscriberPollPeriod, [weak = std::weak_ptr(subscriber)] {
       if (const auto alive = weak.lock()) Poll(alive);
     });
   }
@@ -101,7 +102,8 @@ Reply Read(const Incoming& incoming, const Board& board, const std::string& trac
   const std::string_view path = incoming.request.path();
   if (path == "/")
     return {Deliver(PageResponse(Page::kFindings, Tree::Object({{"trace_url", trace_url}})))};
-  if (path == "/api/rules") return {Deliver(Json(ToJson(StateJson(*board.snapshot()))))};
+  if (path == "/api/rules")
+    return {Deliver(JsonTextResponse(ToJson(StateJson(*board.snapshot()))))};
   if (path == "/api/events") return EventStream(incoming, board);
   if (path == "/api/history") return {Deliver(History(incoming.request, board))};
   if (path == "/metrics")

@@ -35,7 +35,7 @@ bool IsProtobuf(const Request& request) {
   return IsOneOf(MediaType(request.headers), {kProtobuf, "application/protobuf"});
 }
 
-Response Json(int status, const Tree& body) {
+Response JsonTreeResponse(int status, const Tree& body) {
   return {status, {{"Content-Type", "application/json"}}, ToJson(body) + "\n"};
 }
 
@@ -118,14 +118,14 @@ std::vector<std::uint32_t> ValidTraces(const SpanStore& spans, std::size_t& reje
 Reply Acknowledgement(const Request& request, std::size_t accepted, std::size_t rejected) {
   if (request.path() == kZipkinPath) return {Deliver({202})};
   if (request.path() == kRowsPath)
-    return {Deliver(Json(200, Tree::Object({{"accepted", Tree::Int(accepted)},
-                                            {"rejected", Tree::Int(rejected)}})))};
+    return {Deliver(JsonTreeResponse(200, Tree::Object({{"accepted", Tree::Int(accepted)},
+                                                        {"rejected", Tree::Int(rejected)}})))};
   const std::string cause = "these spans lack a valid trace id or span id";
   if (!IsGrpc(request.headers) && !IsProtobuf(request)) {
     const Tree partial =
         Tree::Object({{"rejectedSpans", std::to_string(rejected)}, {"errorMessage", cause}});
-    return {
-        Deliver(Json(200, Tree::Object({{"partialSuccess", rejected > 0 ? partial : Tree()}})))};
+    return {Deliver(JsonTreeResponse(
+        200, Tree::Object({{"partialSuccess", rejected > 0 ? partial : Tree()}})))};
   }
   Packer partial;
   partial(kFirstNumber, rejected, kSecondBytes, cause);
@@ -159,9 +159,9 @@ Reply IntakeRefusal(const Request& request, const Status& status) {
                      : absl::IsOutOfRange(status)      ? Cause::kResourceExhausted
                                                        : status.code();
   if (IsGrpc(request.headers)) return {Deliver(GrpcFailure(code, message))};
-  Response response =
-      Json(HttpStatus(status.code()),
-           Tree::Object({{"code", Tree::Int(static_cast<int>(code))}, {"message", message}}));
+  Response response = JsonTreeResponse(
+      HttpStatus(status.code()),
+      Tree::Object({{"code", Tree::Int(static_cast<int>(code))}, {"message", message}}));
   if (IsProtobuf(request)) {
     Packer body;
     body(kFirstNumber, code, kSecondBytes, message);

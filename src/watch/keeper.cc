@@ -17,7 +17,6 @@ constexpr const char* kSlowdowns = "slowdowns";
 constexpr Duration kSavingPeriod = std::chrono::seconds(30);
 // Saving takes at most this part of the time, unless the store is too large.
 constexpr int kSavingPart = 40;
-constexpr Duration kClosingPeriod = std::chrono::milliseconds(100);
 constexpr std::size_t kStoreBytesPerEvent = 32 << 10;
 
 Status Damaged() {

@@ -11,6 +11,9 @@
 
 namespace tracelore {
 
+// Judging traces in larger groups costs less.
+constexpr Duration kClosingPeriod = std::chrono::milliseconds(100);
+
 struct Arrival {
   std::string batch;
   std::string compressed;  // Empty without a store.

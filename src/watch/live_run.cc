@@ -13,8 +13,6 @@ constexpr std::size_t kMaxQueued = 2000;
 constexpr int kNiceness = 5;
 constexpr int kNicenessWhileSendersWait = 12;
 constexpr Duration kTick = milliseconds(25);
-// Judging traces in larger groups costs less.
-constexpr Duration kClosingPeriod = milliseconds(100);
 constexpr Duration kMaintenancePeriod = milliseconds(100);
 constexpr Duration kShowingPeriod = milliseconds(500);
 // While traces are overdue by more, senders wait or are refused.

@@ -17,7 +17,7 @@ using std::chrono::milliseconds;
 using std::chrono::seconds;
 
 constexpr Duration kTimeout = seconds(10);
-constexpr Duration kPollPeriod = milliseconds(100);
+constexpr Duration kReceiverPollPeriod = milliseconds(100);
 constexpr Duration kFirstPause = milliseconds(250);
 constexpr Duration kLongestPause = seconds(15);
 // Alertmanager forgets an alert that is not sent again.
@@ -135,7 +135,7 @@ void Notifier::Serve(Receiver& receiver) {
       if (const Tree alerts = receiver.alerts.Update(LiveAlerts(), SystemTime()); alerts.size() > 0)
         return Send(receiver, alerts, 0);
     }
-    return loop_->After(kPollPeriod, [this, &receiver] { Serve(receiver); });
+    return loop_->After(kReceiverPollPeriod, [this, &receiver] { Serve(receiver); });
   }
   const std::uint64_t number = next.begin()->first;
   const Tree event = ParseJson(next.begin()->second).value_or(Tree());
@@ -178,8 +178,8 @@ bool Notifier::Flush(Duration patience) const {
       return receiver.delivered >= board_.last_event();
     });
   };
-  for (; patience > Duration() && !is_done(); patience -= kPollPeriod / 10)
-    std::this_thread::sleep_for(kPollPeriod / 10);
+  for (; patience > Duration() && !is_done(); patience -= kReceiverPollPeriod / 10)
+    std::this_thread::sleep_for(kReceiverPollPeriod / 10);
   return is_done();
 }
 

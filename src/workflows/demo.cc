@@ -18,7 +18,7 @@ constexpr const char* kTraces = "shop-traces.jsonl.gz";
 constexpr const char* kRecording = "shop-api.har.gz";
 constexpr std::size_t kShownExchanges = 6;
 
-Sources Example(const std::string& folder, const char* file) {
+Sources ExampleSources(const std::string& folder, const char* file) {
   Sources sources;
   sources.paths = {folder + "/" + file};
   return sources;
@@ -39,7 +39,8 @@ Status ShowLocalize(const std::string& folder, const Style& style, std::ostream&
       << std::flush;
 
   // A settings file in the current folder is meant for other traces.
-  ASSIGN_OR_RETURN(PreparedTraces traces, Example(folder, kTraces).ReadTraces({}, "/dev/null"));
+  ASSIGN_OR_RETURN(PreparedTraces traces,
+                   ExampleSources(folder, kTraces).ReadTraces({}, "/dev/null"));
   ASSIGN_OR_RETURN(const Diagnosis diagnosis, Diagnose(std::move(traces), {}));
   out << DiagnosisText(diagnosis, style);
   return OkStatus();
@@ -79,7 +80,7 @@ Status ShowVirtualize(const DemoCommand& command, const Style& style, std::ostre
       << style.Bold("Virtualize: a stand-in learned from recorded traffic")
       << "\n$ tracelore serve examples/" << kRecording << "\n\n"
       << std::flush;
-  Sources sources = Example(command.examples, kRecording);
+  Sources sources = ExampleSources(command.examples, kRecording);
   ASSIGN_OR_RETURN(Recording recording, sources.ReadUsableTraffic());
   const Session unseen = std::move(recording.sessions.back());
   recording.sessions.pop_back();

@@ -128,8 +128,8 @@ class ReplayModel final : public Model {
   Cassette cassette_;
 };
 
-Status Learn(const std::vector<Session>& sessions, const EngineOptions& /*options*/,
-             ModelFile& file) {
+Status LearnReplay(const std::vector<Session>& sessions, const EngineOptions& /*options*/,
+                   ModelFile& file) {
   std::map<std::string, std::vector<Duration>> durations;
   for (const Session& session : sessions) {
     for (const Exchange& exchange : session.exchanges)
@@ -141,7 +141,7 @@ Status Learn(const std::vector<Session>& sessions, const EngineOptions& /*option
   return OkStatus();
 }
 
-StatusOr<std::unique_ptr<Model>> Load(const ModelFile& file) {
+StatusOr<std::unique_ptr<Model>> LoadReplay(const ModelFile& file) {
   if (file.program["exchanges"].text() != std::to_string(file.bulk.size())) {
     return file.Flaw(file.program, "the number of exchanges differs from those stored below");
   }
@@ -152,6 +152,6 @@ StatusOr<std::unique_ptr<Model>> Load(const ModelFile& file) {
 
 }  // namespace
 
-const Engine kReplayEngine{"replay", Learn, Load};
+const Engine kReplayEngine{"replay", LearnReplay, LoadReplay};
 
 }  // namespace tracelore

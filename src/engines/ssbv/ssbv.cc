@@ -20,11 +20,11 @@ constexpr std::size_t kHeldOutEvery = 12;
 constexpr double kCommonShare = 0.02;
 constexpr std::size_t kResponsesPerLesson = 16;
 
-struct Routed {
+struct RoutedSteps {
   const Interaction* interaction;
   std::size_t operation;
 };
-using Routes = std::vector<std::vector<Routed>>;
+using Routes = std::vector<std::vector<RoutedSteps>>;
 
 // As all engines give it: without what only describes the transfer.
 Response Essence(const Interaction& interaction) {
@@ -59,7 +59,7 @@ Routes Route(Dialogues& dialogues, Program& program, ModelFile& file) {
   program.habits.resize(operations.size());
   Routes routes;
   for (std::vector<Interaction>& dialogue : dialogues) {
-    std::vector<Routed> session;
+    std::vector<RoutedSteps> session;
     for (Interaction& interaction : dialogue) {
       const auto index =
           program.router.Route(interaction.method(), interaction.segments, interaction.request);
@@ -79,7 +79,7 @@ StatusOr<std::vector<std::vector<Line>>> Spell(const Routes& routes, std::size_t
                                                Program& program) {
   std::vector<std::vector<Line>> sessions;
   std::map<std::string, double> spread;
-  for (const std::vector<Routed>& session : routes) {
+  for (const std::vector<RoutedSteps>& session : routes) {
     std::set<std::string> words;
     std::vector<Line>& lines = sessions.emplace_back();
     for (const auto& [interaction, operation] : session) {

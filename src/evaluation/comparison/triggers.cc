@@ -16,17 +16,17 @@ constexpr std::size_t kMaxFields = 400;
 // Of a field with more values, only presence or size counts.
 constexpr std::size_t kMaxCategories = 12;
 
-using Cells = std::map<RowId, std::string>;
+using TextByRow = std::map<RowId, std::string>;
 
 void Collect(const Tree& node, const std::string& field, RowId row,
-             std::map<std::string, Cells>& fields) {
+             std::map<std::string, TextByRow>& fields) {
   if (node.is_scalar() && (fields.size() < kMaxFields || fields.contains(field)))
     fields[field].emplace(row, node.text());
   for (std::size_t i = 0; i < node.size(); ++i)
     Collect(node.items()[i], ChildPath(field, node.is_array() ? "*" : node.keys()[i]), row, fields);
 }
 
-Column ColumnOf(const std::string& name, const Cells& cells, std::size_t rows) {
+Column ColumnOf(const std::string& name, const TextByRow& cells, std::size_t rows) {
   std::set<std::string> values;
   for (const auto& [row, value] : cells) values.insert(value);
   const bool is_numeric = std::ranges::all_of(
@@ -58,7 +58,7 @@ void SpellPresence(Condition& condition, const Column& column) {
 
 RequestTable::RequestTable(const std::vector<const evaluation::Cue*>& cues,
                            const std::vector<std::string>& operations) {
-  std::map<std::string, Cells> fields;
+  std::map<std::string, TextByRow> fields;
   for (const evaluation::Cue* cue : cues) {
     const RowId row = table_.AddRow({.sequence = table_.row_count()});
     fields[kOperation][row] = operations[cue->operation];

@@ -18,7 +18,7 @@ constexpr std::array<std::uint8_t, kLongestMatch + 1> kGrades = [] {
   return grades;
 }();
 
-void Softmax(float* row, int used) {
+void SoftmaxOfUsed(float* row, int used) {
   std::fill(row + used, row + Padded(used), kNever);
   Fastest().softmax(row, Padded(used));
 }
@@ -87,7 +87,7 @@ void Head::Attend(const Sight& sight, int first_step) {
     for (const auto& [place, grade] : sight.matches.After(first_step + step)) {
       if (place < length) attention_[step][place] += queries_[step][width + grade];
     }
-    Softmax(attention_[step], length);
+    SoftmaxOfUsed(attention_[step], length);
   }
   Multiply(attention_.Columns(0, length), sight.memory.states.Rows(sight.begin, length), nullptr,
            inputs_.Columns(network_.width(), width));
@@ -101,7 +101,7 @@ void Head::Forward(const Sight& sight, int first_step) {
     Fastest().tanh(mixed_[0], mixed_.rows() * mixed_.columns());
   }
   Apply(network_.output, attends ? mixed_ : inputs_, odds_);
-  for (int step = 0; step < odds_.rows(); ++step) Softmax(odds_[step], network_.classes());
+  for (int step = 0; step < odds_.rows(); ++step) SoftmaxOfUsed(odds_[step], network_.classes());
 }
 
 float Head::OddsOf(int step, Symbol symbol, const Sight& sight) const {

@@ -75,7 +75,7 @@ void Panels(const Product& p, Index column) {
   if constexpr (kWidth > kLanes) Panels<kVectors - 1>(p, column);
 }
 
-void Multiply(const Product& p) { Panels<kTileVectors>(p, 0); }
+void MultiplyProduct(const Product& p) { Panels<kTileVectors>(p, 0); }
 
 Vector Sigmoid(const Vector& x) { return 0.5F + 0.5F * (0.5F * x).tanh(); }
 
@@ -162,7 +162,7 @@ void Adam(const AdamStep& s, const float* gradient, float* means, float* squares
 
 }  // namespace
 
-const Kernels TRACELORE_KERNELS{kName, Multiply, Advance,   Retreat,     Add,
-                                Tanh,  Softmax,  Unsoftmax, SquaredNorm, Adam};
+const Kernels TRACELORE_KERNELS{kName, MultiplyProduct, Advance,   Retreat,     Add,
+                                Tanh,  Softmax,         Unsoftmax, SquaredNorm, Adam};
 
 }  // namespace tracelore::lstm

@@ -10,23 +10,23 @@
 namespace tracelore::lstm {
 namespace {
 
-Symbols Spelled(std::string_view text) { return {text.begin(), text.end()}; }
+Symbols SymbolsOf(std::string_view text) { return {text.begin(), text.end()}; }
 
 Turn TurnOf(std::string_view request, std::string_view response, std::vector<Tags> sight = {1}) {
-  Turn turn{Spelled(request), Spelled(response), std::move(sight)};
+  Turn turn{SymbolsOf(request), SymbolsOf(response), std::move(sight)};
   turn.response.push_back(kEnd);
   return turn;
 }
 
 Network Tiny(bool attends, int units = 12) {
-  Symbols vocabulary = Spelled("abcdefgh?");
+  Symbols vocabulary = SymbolsOf("abcdefgh?");
   vocabulary.push_back(kEnd);
   return {{units, 2, attends, vocabulary}, 1};
 }
 
 std::string Answer(const Network& network, std::string_view request) {
   std::mt19937_64 random(1);
-  const Symbols symbols = Decode(network, {{}, Spelled(request), {1}, 20}, random).symbols;
+  const Symbols symbols = Decode(network, {{}, SymbolsOf(request), {1}, 20}, random).symbols;
   return {symbols.begin(), symbols.end()};
 }
 

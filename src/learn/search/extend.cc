@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kWorkPerRow = 3;
 constexpr std::size_t kWorkPerFeature = 100;
 constexpr std::size_t kWorkPerSlot = 80;
-constexpr std::size_t kSuccessesPerFault = 4;
+constexpr std::size_t kTriedSuccessesPerFault = 4;
 constexpr std::size_t kEnoughSuccesses = 6000;
 // Words of a bitmap whose cells share a few lines of the cache.
 constexpr std::size_t kRun = 4;
@@ -156,7 +156,7 @@ std::vector<Offer> Extend(const Index& index, LazyCover& cover, const Frame& fra
     if (!successes) {
       const auto faults = static_cast<std::size_t>(terms.parent.faults);
       std::tie(successes, terms.success_scale) = cover.SomeSuccesses(
-          std::max(effort.successes, std::min(kSuccessesPerFault * faults, kEnoughSuccesses)),
+          std::max(effort.successes, std::min(kTriedSuccessesPerFault * faults, kEnoughSuccesses)),
           terms.parent.successes);
       terms.parent.successes = terms.success_scale * static_cast<double>(successes->size());
     }

@@ -12,7 +12,7 @@ constexpr std::size_t kMaxPlainValues = 256;
 constexpr std::size_t kRare = 3;
 constexpr std::size_t kMaxMemberships = 64;
 constexpr double kBins = 16;
-constexpr double kLeastShare = 1e-7;
+constexpr double kLeastPricedShare = 1e-7;
 
 using Counts = std::vector<std::uint32_t>;
 
@@ -172,8 +172,8 @@ class FeatureMaker {
 }  // namespace
 
 Feature::Odds::Odds(double share)
-    : inside(static_cast<float>(-std::log(std::max(share, kLeastShare)))),
-      outside(static_cast<float>(-std::log(std::max(1 - share, kLeastShare)))) {}
+    : inside(static_cast<float>(-std::log(std::max(share, kLeastPricedShare)))),
+      outside(static_cast<float>(-std::log(std::max(1 - share, kLeastPricedShare)))) {}
 
 std::vector<Feature> MakeFeatures(const Column& column, const std::vector<RowId>& faults,
                                   const std::vector<RowId>& successes) {

@@ -12,7 +12,7 @@ constexpr double kMaxCountedFaults = 200'000;
 constexpr double kMaxCountedSuccesses = 1'000'000;
 constexpr double kManyFaults = 5000;
 constexpr double kAmpleSuccesses = 200'000;
-constexpr double kSuccessesPerFault = 6;
+constexpr double kSampledSuccessesPerFault = 6;
 // A few very heavy rows must not thin all others away.
 constexpr double kMaxOverTypicalWeight = 4;
 
@@ -55,7 +55,8 @@ double SuccessThinning(const RowSet& faults, const RowSet& population) {
   const double successes = static_cast<double>(population.Count()) - failed;
   return failed < kManyFaults
              ? 1
-             : std::max(1.0, successes / std::max(kAmpleSuccesses, kSuccessesPerFault * failed));
+             : std::max(1.0,
+                        successes / std::max(kAmpleSuccesses, kSampledSuccessesPerFault * failed));
 }
 
 // Counts say nothing about the order within one period.

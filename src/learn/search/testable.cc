@@ -9,7 +9,7 @@ namespace {
 
 // With more faults than this, most rules are testable.
 constexpr double kMaxFaults = 12;
-constexpr double kLeastShare = 0.1;
+constexpr double kLeastTestableShare = 0.1;
 constexpr double kUncommon = 0.25;
 constexpr int kDrawsPerLength = 200;
 
@@ -57,11 +57,11 @@ double TestingLevel(const Index& index, double alpha) {
       const double covered = rows.Count().rows();
       const double faults = std::min(covered, total.faults);
       const bool is_testable = frame.Surprise({faults, covered - faults}) >=
-                               pattern.Length() - std::log(alpha / kLeastShare);
+                               pattern.Length() - std::log(alpha / kLeastTestableShare);
       share += is_testable ? std::ldexp(1.0 / kDrawsPerLength, -length) : 0;
     }
   }
-  return alpha / std::max(share, kLeastShare);
+  return alpha / std::max(share, kLeastTestableShare);
 }
 
 bool FaultsShareMore(const Index& index, const Cause& cause) {

@@ -15,13 +15,13 @@ namespace tracelore {
 namespace {
 
 using Measure = CanaryCheck::Measure;
-using Result = CanaryCheck::Result;
+using CheckResult = CanaryCheck::Result;
 using slow::Picked;
 using Groups = slow::Attributes::Groups;
 
 // The chance that one check calls a harmless release worse: once over all requests, and once more
 // over all their kinds.
-constexpr double kAlpha = 0.002;
+constexpr double kAlphaOfCheck = 0.002;
 // A harm that is beyond chance makes a release worse from this part of the tolerance on.
 constexpr double kPartOfFailures = 1.0 / 3;
 constexpr double kPartOfTime = 0.5;
@@ -40,7 +40,7 @@ constexpr double kLeastGrowthOfSample = 1.5;
 // A stall takes so many times as long as this quantile of like requests. A few hardly move a mean.
 constexpr double kStallQuantile = 0.95;
 constexpr double kStallFactor = 2;
-constexpr double kLeastMs = 0.01;
+constexpr double kLeastComparedMs = 0.01;
 // An attribute that fewer of the candidate's requests share with the baseline marks the arm.
 constexpr double kLeastShared = 0.5;
 constexpr double kRestatingRate = 0.95;
@@ -73,7 +73,7 @@ class Comparison {
     Timing timing;
     for (const RowId row : rows_) {
       const bool is_timed = !traces_.faults.Has(row) && timing.Unpack(traces_.table.timing(row));
-      logs.push_back(is_timed ? std::log(std::max<double>(timing.total, kLeastMs)) : NAN);
+      logs.push_back(is_timed ? std::log(std::max<double>(timing.total, kLeastComparedMs)) : NAN);
     }
     if (std::ranges::all_of(logs, [](double it) { return std::isnan(it); })) return {};
     const std::vector<Picked> groups = LikeInBaseline(logs);
@@ -199,8 +199,9 @@ class Comparison {
           std::tie(worst, worst_input, worst_group) = std::tuple(harm, input, group);
       }
     }
-    if (worst_input == nullptr || worst.deviations < NormalUpperQuantile(kAlpha / tests)) return;
-    check.result = Result::kWorse;
+    if (worst_input == nullptr || worst.deviations < NormalUpperQuantile(kAlphaOfCheck / tests))
+      return;
+    check.result = CheckResult::kWorse;
     auto parts = StrataBy(values, groups,
                           [&](RowId row) { return (*worst_input)[row] == worst_group ? 1 : 0; });
     if (Candidates(parts[0]) == 0 || 2 * HarmOf(check.measure, parts[0]).at_most > worst.difference)
@@ -225,14 +226,14 @@ class Comparison {
     const bool is_enough =
         count >= (is_time ? kLeastRequests : std::max(kLeastRequests, 1 / check.tolerance)) &&
         harm.uncovered <= kMostUncovered;
-    if (is_enough && harm.at_most < check.tolerance) check.result = Result::kPass;
-    if (harm.deviations >= NormalUpperQuantile(kAlpha) &&
+    if (is_enough && harm.at_most < check.tolerance) check.result = CheckResult::kPass;
+    if (harm.deviations >= NormalUpperQuantile(kAlphaOfCheck) &&
         harm.difference >= check.tolerance * (check.measure == Measure::kFailures ? kPartOfFailures
                                                                                   : kPartOfTime) &&
-        (check.measure == Measure::kFailures || check.result != Result::kPass))
-      check.result = Result::kWorse;
+        (check.measure == Measure::kFailures || check.result != CheckResult::kPass))
+      check.result = CheckResult::kWorse;
     FindHarmedKind(values, groups, check);
-    if (check.result == Result::kUnknown) {
+    if (check.result == CheckResult::kUnknown) {
       const double left =
           std::max(check.tolerance - std::max(0.0, harm.difference), kLeastRoom * check.tolerance);
       check.needed =

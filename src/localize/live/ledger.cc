@@ -18,7 +18,6 @@ constexpr std::uint64_t kLongestGaps = 4;
 constexpr std::uint64_t kShortestGap = 200;
 constexpr Duration kSoon = std::chrono::minutes(15);
 constexpr std::uint32_t kMaxReturns = 6;
-constexpr std::size_t kExamples = 3;
 
 RowId AsRow(std::uint64_t sequence) { return std::min<std::uint64_t>(sequence, ~RowId{0} - 1); }
 
@@ -29,7 +28,7 @@ void Count(const RowInfo& row, bool is_fault, Finding& finding) {
   finding.last_fault = {AsRow(row.sequence), row.time, std::string(row.trace_id)};
   if (row.trace_id.empty()) finding.last_fault.trace = "row " + std::to_string(row.sequence + 1);
   finding.examples.insert(finding.examples.begin(), finding.last_fault.trace);
-  finding.examples.resize(std::min(finding.examples.size(), kExamples));
+  finding.examples.resize(std::min(finding.examples.size(), Finding::kMostExamples));
 }
 
 // The nats by which one match fits a repair better than the rule.

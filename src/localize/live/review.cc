@@ -10,10 +10,10 @@
 namespace tracelore {
 namespace {
 
-using Kind = Review::Item::Kind;
+using ItemKind = Review::Item::Kind;
 
 // Looks repeat, so each must be stricter than a single run.
-constexpr double kAlpha = 1e-4;
+constexpr double kAlphaOfLook = 1e-4;
 // But where unexplained faults are few and rare, so are looks. This is for three of them.
 constexpr double kAlphaOfFew = 5e-3;
 constexpr double kRareFaults = 0.005;
@@ -32,7 +32,7 @@ constexpr double kPartialViewMargin = 10;
 constexpr double kOwnLift = 2;
 constexpr double kOwnSurprise = 10;
 
-RowSet Between(std::uint64_t first, std::uint64_t last, const Judged& judged) {
+RowSet RowsBetween(std::uint64_t first, std::uint64_t last, const Judged& judged) {
   return RowsDuring({first, last}, judged.table);
 }
 
@@ -48,7 +48,7 @@ void DropExplained(const std::vector<TrackedRule>& known, Judged& judged) {
     if (rule.end == TrackedRule::End::kSuperseded || rule.last_fault < start) continue;
     const RowSet faults = judged.Matching(rule.rule()) & judged.faults;
     if (!rule.is_live()) {
-      kept -= faults & Between(rule.first_fault, rule.last_fault, judged);
+      kept -= faults & RowsBetween(rule.first_fault, rule.last_fault, judged);
     } else if (rule.first_fault < start && faults.Count() < kReviewableFaults) {
       kept -= faults;
     }
@@ -62,8 +62,8 @@ double Alpha(const Judged& judged, const std::vector<TrackedRule>& known) {
     if (rule.is_live() && !rule.is_outage()) unexplained -= judged.Matching(rule.rule());
   }
   const double faults = std::max(3.0, static_cast<double>(unexplained.Count()));
-  if (faults > kRareFaults * static_cast<double>(judged.table.row_count())) return kAlpha;
-  return std::max(kAlpha, kAlphaOfFew * std::pow(3 / faults, 2));
+  if (faults > kRareFaults * static_cast<double>(judged.table.row_count())) return kAlphaOfLook;
+  return std::max(kAlphaOfLook, kAlphaOfFew * std::pow(3 / faults, 2));
 }
 
 bool IsClear(const Finding& finding) {
@@ -128,7 +128,7 @@ class Reviewer {
   }
   RowSet CoverOf(const Rule& rule) const { return Cover(rule, table()) & AtRisk(rule); }
 
-  void Add(Kind kind, const std::string& id, const Finding& finding) {
+  void Add(ItemKind kind, const std::string& id, const Finding& finding) {
     const RowSet cover = CoverOf(finding.rule);
     explained_ |= cover;
     TrackedRule rule{.finding = InStream(finding, table()),
@@ -160,7 +160,7 @@ class Reviewer {
                             finding.inside.low > 2 * live.known->rule().rate &&
                             finding.rule.lifetime.first > live.known->first_fault;
       if (!std::exchange(live.is_settled, true))
-        Add(is_worse ? Kind::kRevises : Kind::kConfirms, live.known->rule().id, finding);
+        Add(is_worse ? ItemKind::kRevises : ItemKind::kConfirms, live.known->rule().id, finding);
       return true;
     }
     return false;
@@ -206,7 +206,7 @@ class Reviewer {
     if (!IsClear(finding)) {
       Hold(finding);
     } else if (nearest != nullptr) {
-      Add(Kind::kRevises, nearest->known->rule().id, finding);
+      Add(ItemKind::kRevises, nearest->known->rule().id, finding);
       nearest->is_superseded = true;
     } else {
       AddUnlessRedundant(finding);
@@ -223,7 +223,7 @@ class Reviewer {
     }
     if (Share(known, CoverOf(finding.rule) & traces().faults) < kMost ||
         FailsApartFrom(known, finding.rule))
-      Add(Kind::kNew, "", finding);
+      Add(ItemKind::kNew, "", finding);
   }
 
   void FindSuperseded() {

@@ -10,15 +10,15 @@
 namespace tracelore {
 namespace {
 
-using End = TrackedRule::End;
-using Kind = Review::Item::Kind;
+using RuleEnd = TrackedRule::End;
+using ItemKind = Review::Item::Kind;
 
 // Among many unexplained faults, one more changes nothing. This share of them must be new.
 constexpr double kQuickNovelty = 0.03;
 constexpr double kDeepNovelty = 0.1;
 // A deep look leaves quick ones this many traces in which to explain a fault.
 constexpr std::uint64_t kHeadStart = 4000;
-constexpr double kDeadly = 0.9;
+constexpr double kDeadlyTrackedRate = 0.9;
 // While looks change nothing and surprises come at their usual rate, each waits twice as long as
 // the last, up to this factor. So many standard deviations more are not usual.
 constexpr double kMostPatience = 16;
@@ -45,7 +45,7 @@ class SearchTracker final : public Tracker {
     RowSet unexplained = fresh & judged->faults;
     std::size_t doubts = 0;
     for (TrackedRule& rule : known_.ledger.rules) {
-      if (!rule.is_live() && rule.end != End::kGone) continue;
+      if (!rule.is_live() && rule.end != RuleEnd::kGone) continue;
       const auto [cover, is_new] = covers_.try_emplace({rule.rule().id, rule.ended});
       if (is_new) cover->second = judged->Matching(rule.rule());
       const RowSet matching = cover->second & fresh;
@@ -53,12 +53,12 @@ class SearchTracker final : public Tracker {
         rule.FollowReturn(*judged, matching);
         continue;
       }
-      if (rule.rate() > kDeadly) doubts += (matching - judged->faults).Count();
+      if (rule.rate() > kDeadlyTrackedRate) doubts += (matching - judged->faults).Count();
       if (!rule.is_outage()) unexplained -= matching;
       const int doublings = Doublings(rule);
       rule.Follow(judged->table, judged->faults, matching.ToVector(), now);
       // Nothing surprises a rule that is too wide, but twice the faults may show what it lacks.
-      if (rule.rate() <= kDeadly && Doublings(rule) > doublings) ++doubts;
+      if (rule.rate() <= kDeadlyTrackedRate && Doublings(rule) > doublings) ++doubts;
     }
     for (Tier& tier : tiers_) {
       if (tier.surprises == 0) tier.surprised_at = known_.totals.judged;
@@ -72,9 +72,9 @@ class SearchTracker final : public Tracker {
     const bool is_batched = known_.context.kind == StreamContext::Kind::kSpans && !is_idle;
     for (TrackedRule& rule : known_.ledger.rules) {
       if (!rule.is_live()) continue;
-      const End end = rule.DueEnd(known_.totals.judged, now,
-                                  is_batched ? options_.assembly.wait / 2 : Duration());
-      if (end != End::kNone) known_.ledger.Resolve(rule, end, now);
+      const RuleEnd end = rule.DueEnd(known_.totals.judged, now,
+                                      is_batched ? options_.assembly.wait / 2 : Duration());
+      if (end != RuleEnd::kNone) known_.ledger.Resolve(rule, end, now);
     }
   }
 
@@ -173,11 +173,11 @@ class SearchTracker final : public Tracker {
     TrackedRule rule = CaughtUp(found, end, now);
     // Only the latest tier can show that nothing matches.
     const std::uint64_t unseen = known_.totals.judged - known_.memory.tiers[0].seen();
-    const End over = rule.DueEnd(
+    const RuleEnd over = rule.DueEnd(
         known_.totals.judged - (unseen - std::min(unseen, std::max(end, rule.last_match))), now,
         {});
-    over == End::kNone ? known_.ledger.Announce(std::move(rule), now)
-                       : known_.ledger.File(std::move(rule), over, now);
+    over == RuleEnd::kNone ? known_.ledger.Announce(std::move(rule), now)
+                           : known_.ledger.File(std::move(rule), over, now);
   }
 
   // The counts are the ledger's own, since they are exact and go back further.
@@ -210,16 +210,16 @@ class SearchTracker final : public Tracker {
     const std::size_t changes = ledger.changes.size();
     for (const Review::Item& item : review.items) {
       TrackedRule* own = ledger.Live(item.id);
-      if (item.kind == Kind::kNew) {
+      if (item.kind == ItemKind::kNew) {
         Add(item.rule, end, now);
-      } else if (own != nullptr && item.kind == Kind::kRevises) {
+      } else if (own != nullptr && item.kind == ItemKind::kRevises) {
         ledger.Revise(*own, CaughtUp(item.rule, end, now), now);
       } else if (own != nullptr) {
         Refresh(own->finding, item.rule.finding);
       }
     }
     for (const std::string& id : review.superseded) {
-      if (TrackedRule* own = ledger.Live(id)) ledger.Resolve(*own, End::kSuperseded, now);
+      if (TrackedRule* own = ledger.Live(id)) ledger.Resolve(*own, RuleEnd::kSuperseded, now);
     }
     tier.calm.patience = std::min(2 * tier.calm.patience, kMostPatience);
     if (ledger.changes.size() == changes) return;

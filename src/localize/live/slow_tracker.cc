@@ -8,7 +8,7 @@
 namespace tracelore {
 namespace {
 
-using End = TrackedRule::End;
+using RuleEnd = TrackedRule::End;
 
 // Looks repeat, so each must be that much surer.
 constexpr double kStricter = 100;
@@ -50,9 +50,9 @@ class SlowTracker final : public Tracker {
     const bool is_batched = known_.context.kind == StreamContext::Kind::kSpans && !is_idle;
     for (TrackedRule& rule : ledger_.rules) {
       if (!rule.is_live()) continue;
-      const End end = rule.DueEnd(known_.totals.judged, now,
-                                  is_batched ? options_.assembly.wait / 2 : Duration());
-      if (end != End::kNone) ledger_.Resolve(rule, end, now);
+      const RuleEnd end = rule.DueEnd(known_.totals.judged, now,
+                                      is_batched ? options_.assembly.wait / 2 : Duration());
+      if (end != RuleEnd::kNone) ledger_.Resolve(rule, end, now);
     }
   }
 
@@ -127,7 +127,7 @@ class SlowTracker final : public Tracker {
         continue;
       if (known.is_live() && AreAlike(known.rule(), found.rule())) return false;
       // What was repaired is still in the memory.
-      if (!known.is_live() && known.end != End::kSuperseded &&
+      if (!known.is_live() && known.end != RuleEnd::kSuperseded &&
           known.last_fault >= found.first_fault && found.last_fault < known.next)
         return false;
       const auto confirms = [&](const TrackedRule& it) {
@@ -136,7 +136,7 @@ class SlowTracker final : public Tracker {
       if (known.is_live() && std::ranges::none_of(all, confirms)) own = &known;
     }
     TrackedRule rule = CaughtUp(found, end, now);
-    if (rule.DueEnd(known_.totals.judged, now, {}) != End::kNone) return false;
+    if (rule.DueEnd(known_.totals.judged, now, {}) != RuleEnd::kNone) return false;
     // A look that no longer sees its start knows less than the one that did.
     if (own != nullptr && own->first_fault + kTracesAfterAlarm < end &&
         own->finding.slowness->harm > rule.finding.slowness->harm)

@@ -12,7 +12,7 @@
 namespace tracelore {
 namespace {
 
-constexpr std::size_t kLatestTraces = 12'000;
+constexpr std::size_t kLatestWatchedTraces = 12'000;
 constexpr std::size_t kDigestBytes = 16 << 20;
 constexpr std::size_t kKeptOutlines = 1000;
 // Of the CPU for learning.
@@ -49,7 +49,7 @@ Watcher::Watcher(WatchOptions options, Knowledge knowledge)
     known_.memory.Arrange(options_.window, options_.max_bytes, bytes);
     tracker_ = TrackByTrees(options_, known_);
   } else {
-    known_.memory.Arrange(kLatestTraces, bytes, bytes);
+    known_.memory.Arrange(kLatestWatchedTraces, bytes, bytes);
     known_.pool.clear();
     tracker_ = TrackBySearch(options_, known_);
   }

@@ -15,7 +15,7 @@ namespace tracelore {
 namespace {
 
 constexpr const char* kDefinedOutcome = "defined outcome";
-constexpr std::size_t kMaxListed = 12;
+constexpr std::size_t kMaxListedChoices = 12;
 
 Status CheckSpansWereJudged(const FailureDefinition& failure, const Table& table) {
   if (failure.judges_root() || table.Find(kRootStatusColumn)->code_count() > kFirstValue)
@@ -24,7 +24,8 @@ Status CheckSpansWereJudged(const FailureDefinition& failure, const Table& table
   for (const Column& column : table.columns()) {
     if (KeyOf(column.name()) != (failure.operation.empty() ? "service.name" : "operation"))
       continue;
-    for (Code code = kFirstValue; code < column.code_count() && choices.size() < kMaxListed; ++code)
+    for (Code code = kFirstValue; code < column.code_count() && choices.size() < kMaxListedChoices;
+         ++code)
       choices.push_back(Abbreviated(column.text(code)));
   }
   return BadInput(failure.operation.empty() ? "--service" : "--operation", "no span has that name",
@@ -32,8 +33,8 @@ Status CheckSpansWereJudged(const FailureDefinition& failure, const Table& table
 }
 
 // The column with the shortest name that has one of the words, unless --label names one.
-StatusOr<Column> Measure(const LocalizeOptions& options, std::string_view option,
-                         std::initializer_list<std::string_view> words, const Table& table) {
+StatusOr<Column> MeasuredColumn(const LocalizeOptions& options, std::string_view option,
+                                std::initializer_list<std::string_view> words, const Table& table) {
   if (!options.label.empty())
     return BadInput(option, "it cannot be combined with --label",
                     "use --fault for the failing values");
@@ -98,7 +99,7 @@ Status DefineForTable(const LocalizeOptions& options, PreparedTraces& traces) {
   std::vector<std::string> used;
   if (!failure.statuses.empty()) {
     ASSIGN_OR_RETURN(const Column codes,
-                     Measure(options, "--status", {"status", "statuscode", "code"}, table));
+                     MeasuredColumn(options, "--status", {"status", "statuscode", "code"}, table));
     const auto is_listed = [&](Code code) {
       return std::ranges::any_of(failure.statuses, [&](const std::string& wanted) {
         return IsStatus(codes.text(code), wanted);

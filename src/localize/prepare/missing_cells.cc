@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view kPresenceKey = "service.name";
 
-RowSet Holding(const Column& column, Code low, Code high) {
+RowSet RowsWithCodes(const Column& column, Code low, Code high) {
   RowSet rows = RowSet::Full(column.size());
   KeepInRange(column.cells(), low, high, rows);
   return rows;
@@ -24,9 +24,9 @@ bool OftenIn(const RowSet& rows, const RowSet& set) {
   return 20 * rows.CountShared(set) > rows.Count();
 }
 
-class Interpreter {
+class MissingCellInterpreter {
  public:
-  Interpreter(const std::vector<FailurePath>& paths, PreparedTraces& traces)
+  MissingCellInterpreter(const std::vector<FailurePath>& paths, PreparedTraces& traces)
       : paths_(paths),
         traces_(traces),
         successes_(RowSet::Full(traces.table.row_count()) - traces.faults) {}
@@ -34,7 +34,7 @@ class Interpreter {
   void Interpret(Column& column, const RowSet& ran) {
     const std::string service(ServiceOf(column.name()));
     const bool is_presence = KeyOf(column.name()) == kPresenceKey;
-    const RowSet missing = Holding(column, kAbsent, kAbsent);
+    const RowSet missing = RowsWithCodes(column, kAbsent, kAbsent);
     const RowSet lacking = is_presence ? missing : missing & ran;
     const bool is_optional = lacking.CountShared(successes_) > 0;
     const bool is_often_optional = OftenIn(successes_ & ran, lacking);
@@ -101,12 +101,12 @@ class Interpreter {
 RowSet Reaching(std::string_view service, const Table& table) {
   const Column* presence = table.Find(std::string(service) + ":" + std::string(kPresenceKey));
   return presence == nullptr ? RowSet(table.row_count())
-                             : Holding(*presence, kFirstValue, presence->code_count());
+                             : RowsWithCodes(*presence, kFirstValue, presence->code_count());
 }
 
 void InterpretMissingCells(const std::vector<FailurePath>& paths, PreparedTraces& traces) {
   Table& table = traces.table;
-  Interpreter interpreter(paths, traces);
+  MissingCellInterpreter interpreter(paths, traces);
   for (std::size_t i = 0; i < table.columns().size(); ++i)
     interpreter.Interpret(table.column(i), Reaching(ServiceOf(table.columns()[i].name()), table));
 }

@@ -43,7 +43,8 @@ Verdicts AllButCommonestFail(const Column& column) {
   return verdicts;
 }
 
-StatusOr<Verdicts> Judge(const Column& column, const LocalizeOptions& options, Outcome& outcome) {
+StatusOr<Verdicts> JudgeColumn(const Column& column, const LocalizeOptions& options,
+                               Outcome& outcome) {
   if (!options.faults.empty()) {
     Verdicts verdicts = ChosenVerdicts(column, options.faults);
     if (HasFault(verdicts)) return verdicts;
@@ -175,7 +176,7 @@ Status LabelRows(const LocalizeOptions& options, PreparedTraces& traces) {
   ASSIGN_OR_RETURN(const std::size_t index, ChooseOutcomeColumn(options, traces));
   traces.outcome.column = table.columns()[index].name();
   const Column outcomes = std::move(table.TakeColumns({traces.outcome.column}).front());
-  ASSIGN_OR_RETURN(const Verdicts verdicts, Judge(outcomes, options, traces.outcome));
+  ASSIGN_OR_RETURN(const Verdicts verdicts, JudgeColumn(outcomes, options, traces.outcome));
 
   Column labels(outcomes.name());
   std::vector<Code> label_of(verdicts.size(), kUnknown);

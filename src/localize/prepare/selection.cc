@@ -29,7 +29,7 @@ Spelling ReadTest(const std::string& test) {
 }
 
 // Values match whatever their case, and an empty one stands for absence.
-RowSet Holding(const Column& column, const std::string& operand, const Table& table) {
+RowSet RowsWithOperand(const Column& column, const std::string& operand, const Table& table) {
   Condition listed{column.name(), operand.empty() ? Op::kAbsent : Op::kIn};
   const std::vector<std::string> wanted = Split(operand, ",");
   for (Code code = kFirstValue; code < column.code_count(); ++code) {
@@ -111,7 +111,7 @@ StatusOr<RowSet> Passing(const std::string& test, const Table& table) {
   const Column& column = table.columns()[index];
   if (comparison != comparisons.end())
     return Cover(Condition{column.name(), comparison->second, {}, *ParseNumber(operand)}, table);
-  const RowSet holding = Holding(column, operand, table);
+  const RowSet holding = RowsWithOperand(column, operand, table);
   return symbol == "!=" ? RowSet::Full(table.row_count()) - holding : holding;
 }
 

@@ -15,13 +15,13 @@
 namespace tracelore {
 namespace {
 
-using Names = std::initializer_list<std::string_view>;
+using ColumnNames = std::initializer_list<std::string_view>;
 
 constexpr double kMaxWeight = 1e15;
 constexpr double kGridSparseness = 6;
 
 // Whether the name has one of the words, and otherwise only words about counting.
-bool NamesCountOf(std::string_view name, Names subjects) {
+bool NamesCountOf(std::string_view name, ColumnNames subjects) {
   return HasWord(name, subjects) && std::ranges::all_of(Words(name), [&](const std::string& word) {
            return IsOneOf(word, subjects) ||
                   IsOneOf(word, {"total", "count", "cnt", "n", "num", "number", "of", "sum",
@@ -42,7 +42,7 @@ bool NamesSuccesses(std::string_view name) {
 }
 
 // The number in each row; NaN where there is none.
-std::vector<double> Numbers(const Column& column) {
+std::vector<double> NumbersOfCodes(const Column& column) {
   Column numeric = column;
   std::vector<std::string> unshown_notes;
   ReadAsNumbers(numeric, true, unshown_notes);
@@ -97,8 +97,9 @@ StatusOr<std::optional<Counts>> FindCounts(const LocalizeOptions& options, const
     if (options.failures.empty()) return std::nullopt;
     return BadInput("--failures", "no column holds the total", "name it with --total");
   }
-  Counts counts{
-      Numbers(total != nullptr ? *total : *successes), Numbers(*failures), {failures->name()}};
+  Counts counts{NumbersOfCodes(total != nullptr ? *total : *successes),
+                NumbersOfCodes(*failures),
+                {failures->name()}};
   if (total == nullptr)
     std::ranges::transform(counts.totals, counts.failures, counts.totals.begin(), std::plus());
   for (const Column* column : {total, successes}) {
@@ -182,7 +183,7 @@ StatusOr<std::vector<double>> TakeWeights(const std::string& name, std::string_v
   }
   std::vector<double> weights(table.row_count());
   for (const Column& column : table.TakeColumns(names)) {
-    const std::vector<double> numbers = Numbers(column);
+    const std::vector<double> numbers = NumbersOfCodes(column);
     for (RowId row = 0; row < weights.size(); ++row) {
       if (column[row] < kFirstValue || weights[row] > 0) continue;
       if (std::isnan(numbers[row]) || numbers[row] <= 0 || numbers[row] > kMaxWeight) {
@@ -216,7 +217,7 @@ std::string GroupCount(const Table& table) {
       cells.push_back(&column == &*count ? kUnknown : column[row]);
     if (!seen.insert(std::move(cells)).second) return "";
   }
-  const std::vector<double> counts = Numbers(*count);
+  const std::vector<double> counts = NumbersOfCodes(*count);
   return std::ranges::all_of(counts, [](double number) { return number >= 1; }) ? count->name()
                                                                                 : "";
 }
@@ -226,7 +227,7 @@ std::string SampleRate(const Table& table) {
   static const RE2 rate("sampl(e|ing)(rate|probability|weight)$");
   for (const Column& column : table.columns()) {
     if (!RE2::PartialMatch(Join(Words(KeyOf(column.name())), ""), rate)) continue;
-    const std::vector<double> numbers = Numbers(column);
+    const std::vector<double> numbers = NumbersOfCodes(column);
     const auto is_sound = [](double number) { return number >= 0 && number <= kMaxWeight; };
     if (std::ranges::all_of(numbers, is_sound) && !column.Find("0") &&
         std::ranges::count(numbers, 1.0) > 0 && column.code_count() > kFirstValue + 1)

@@ -10,7 +10,6 @@
 namespace tracelore::slow {
 namespace {
 
-constexpr std::size_t kExamples = 3;
 constexpr std::size_t kBins = 24;
 constexpr double kDrawnTail = 0.005;  // Beyond it, traces go into the outer bins.
 constexpr std::size_t kLeastForFast = 10;
@@ -44,7 +43,8 @@ class Writer {
             kShareBeforeStart * static_cast<double>(times_.traces.size()))
       finding.kind = Finding::Kind::kNew;
     if (finding.rule.lifetime.first) finding.kind = Finding::Kind::kNew;
-    for (const std::uint32_t i : shown | std::views::reverse | std::views::take(kExamples))
+    for (const std::uint32_t i :
+         shown | std::views::reverse | std::views::take(Finding::kMostExamples))
       finding.examples.push_back(traces_.Identify(times_.traces[i].row));
     for (const Condition& condition : finding.rule.conditions) {
       if (attributes.IsDeployed(condition)) AddFast(condition, finding);

@@ -22,7 +22,7 @@ constexpr std::size_t kNearMisses = 3;
 std::string EventId(const Event& event) { return IdOf(fmt::format("request {}", event.number)); }
 bool WasMatched(const Event& event) { return event.verdict->basis != Basis::kUnknown; }
 
-std::map<std::string, std::vector<std::string>> ByName(const std::vector<Field>& fields) {
+std::map<std::string, std::vector<std::string>> ValuesByName(const std::vector<Field>& fields) {
   std::map<std::string, std::vector<std::string>> values;
   for (const auto& [name, value] : fields) values[name].push_back(value);
   return values;
@@ -30,14 +30,14 @@ std::map<std::string, std::vector<std::string>> ByName(const std::vector<Field>&
 
 Tree FieldsJson(const std::vector<Field>& fields) {
   Tree json = Tree::Object();
-  for (const auto& [name, values] : ByName(fields))
+  for (const auto& [name, values] : ValuesByName(fields))
     json.Add(name, values.size() == 1 ? Tree(values[0]) : Tree::Strings(values));
   return json;
 }
 
 Tree RequestJson(const Event& event, const Request& request) {
   Tree query = Tree::Object();
-  for (const auto& [name, values] : ByName(ParseForm(request.query())))
+  for (const auto& [name, values] : ValuesByName(ParseForm(request.query())))
     query.Add(name, Tree::Object({{"key", name}, {"values", Tree::Strings(values)}}));
   const auto time = std::chrono::floor<std::chrono::milliseconds>(event.time);
   return Tree::Object({{"url", request.target},

@@ -33,7 +33,7 @@ StatusOr<Response> ListSessions(const AdminCall& call) {
   return JsonResponse(Tree::Object({{"sessions", names}}));
 }
 
-StatusOr<Response> Replace(const AdminCall& call, State state) {
+StatusOr<Response> ReplaceWithState(const AdminCall& call, State state) {
   RETURN_IF_ERROR(call.InSession([&](LiveSession& session, const Scope& /*shared*/) {
     session.state = std::move(state);
     return OkStatus();
@@ -47,7 +47,7 @@ StatusOr<Response> ListRecordings(const AdminCall& call) {
 
 StatusOr<Response> SelectRecording(const AdminCall& call) {
   RETURN_IF_ERROR(call.sessions.CheckRecording(call.argument));
-  return Replace(call, call.sessions.Fresh(call.argument));
+  return ReplaceWithState(call, call.sessions.Fresh(call.argument));
 }
 
 StatusOr<Response> TakeSnapshot(const AdminCall& call) {
@@ -65,7 +65,7 @@ StatusOr<Response> UseSnapshot(const AdminCall& call) {
   const std::shared_ptr<const State> snapshot = call.sessions.FindSnapshot(call.argument);
   if (!snapshot)
     return absl::NotFoundError(fmt::format("there is no snapshot '{}'", call.argument));
-  if (call.request.method != "DELETE") return Replace(call, snapshot->Clone());
+  if (call.request.method != "DELETE") return ReplaceWithState(call, snapshot->Clone());
   call.sessions.DropSnapshot(call.argument);
   return JsonResponse();
 }

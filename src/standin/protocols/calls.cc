@@ -10,7 +10,7 @@
 namespace tracelore {
 namespace {
 
-using Kind = rpc::Dialect::Kind;
+using DialectKind = rpc::Dialect::Kind;
 using rpc::Side;
 
 Headers TrailersOf(const Status& status) {
@@ -93,13 +93,14 @@ struct CallConversation {
 rpc::Dialect DialectFor(const rpc::Codec& codec, const Request& request) {
   if (IsSafeMethod(request.method)) return {};
   rpc::Dialect dialect = rpc::Dialect::Of(request.headers);
-  if (dialect.kind == Kind::kGrpc || rpc::IsReflection(request.path())) return dialect;
+  if (dialect.kind == DialectKind::kGrpc || rpc::IsReflection(request.path())) return dialect;
   if (codec.forms.empty() && codec.schema.Find(request.path()) == nullptr) return {};
-  if (dialect.kind == Kind::kBare && !codec.forms.contains(rpc::Codec::KeyOf(request, false)) &&
+  if (dialect.kind == DialectKind::kBare &&
+      !codec.forms.contains(rpc::Codec::KeyOf(request, false)) &&
       codec.schema.Find(request.path()) == nullptr)
     return {};
   if (dialect.type == "application/json" && codec.forms.contains(request.path()))
-    return {Kind::kConnect, true, dialect.type};
+    return {DialectKind::kConnect, true, dialect.type};
   return dialect;
 }
 
@@ -172,7 +173,8 @@ Delivery OfferReflection(const rpc::Schema& schema, const rpc::Dialect& dialect,
 
 void EncodeBody(const rpc::Codec& codec, const Request& request, Delivery& delivery) {
   Response response = *delivery.response;
-  const rpc::Dialect dialect{Kind::kBare, false, std::string(rpc::WireType(response.headers))};
+  const rpc::Dialect dialect{DialectKind::kBare, false,
+                             std::string(rpc::WireType(response.headers))};
   StatusOr<std::string> body =
       rpc::Translator(codec, request, dialect)
           .FromJson(Side::kResponse, response.body.empty() ? "{}" : response.body);

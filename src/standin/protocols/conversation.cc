@@ -11,7 +11,7 @@
 namespace tracelore {
 namespace {
 
-using Kind = Beat::Kind;
+using BeatKind = Beat::Kind;
 
 Tree OpeningOf(const Request& request) {
   return Tree::Object({{"target", std::string(request.path())},
@@ -25,7 +25,7 @@ Tree ContentOf(const Tree& message) {
 }
 
 // Whether it is the same kind of message, whatever its values.
-bool Fits(const Tree& recorded, const Tree& sent) {
+bool FitsRecorded(const Tree& recorded, const Tree& sent) {
   const Tree old = ContentOf(recorded);
   const Tree now = ContentOf(sent);
   if (old.kind() != now.kind()) return false;
@@ -52,14 +52,14 @@ int SharedValues(const Tree& old, const Tree& now) {
 std::size_t FirstTurn(const Script& script) {
   return std::ranges::find_if(
              script.steps,
-             [](const Script::Step& step) { return step.beat.kind != Kind::kReceived; }) -
+             [](const Script::Step& step) { return step.beat.kind != BeatKind::kReceived; }) -
          script.steps.begin();
 }
 
 // Below zero if the client did not send such a message at this step.
 int Likeness(const Script& script, std::size_t step, const Tree& message) {
-  if (step >= script.steps.size() || script.steps[step].beat.kind != Kind::kSent ||
-      !Fits(script.steps[step].message, message))
+  if (step >= script.steps.size() || script.steps[step].beat.kind != BeatKind::kSent ||
+      !FitsRecorded(script.steps[step].message, message))
     return -1;
   return SharedValues(ContentOf(script.steps[step].message), ContentOf(message));
 }
@@ -75,14 +75,14 @@ Script::Script(const Exchange& recorded) : exchange(&recorded) {
   if (recorded.response.status >= 300) sides[1].clear();
   std::vector<Beat> beats = recorded.beats;
   if (beats.empty() && !recorded.is_socket()) {
-    beats.resize(sides[0].size(), {Kind::kSent});
-    beats.push_back({Kind::kEnd});
-    beats.resize(beats.size() + sides[1].size(), {Kind::kReceived});
+    beats.resize(sides[0].size(), {BeatKind::kSent});
+    beats.push_back({BeatKind::kEnd});
+    beats.resize(beats.size() + sides[1].size(), {BeatKind::kReceived});
   }
   std::array<std::size_t, 2> next{};
   for (const Beat& beat : beats) {
     const auto side = static_cast<std::size_t>(beat.kind);
-    if (beat.kind == Kind::kEnd) {
+    if (beat.kind == BeatKind::kEnd) {
       steps.push_back({beat});
     } else if (next.at(side) < sides.at(side).size()) {
       steps.push_back({beat, std::move(sides.at(side)[next.at(side)++])});
@@ -130,7 +130,7 @@ void Conversation::Follow(const Script& script) {
 Conversation::Lines Conversation::SayFrom(std::size_t& step) const {
   const std::vector<Script::Step>& steps = script_->steps;
   Lines lines;
-  for (; step < steps.size() && steps[step].beat.kind == Kind::kReceived; ++step)
+  for (; step < steps.size() && steps[step].beat.kind == BeatKind::kReceived; ++step)
     lines.push_back({carrier_.Carried(steps[step].message),
                      steps[step].beat.at - (step == 0 ? Duration() : steps[step - 1].beat.at)});
   return lines;
@@ -156,7 +156,7 @@ std::optional<Conversation::Lines> Conversation::Hear(const Tree& message) {
 
 Conversation::Lines Conversation::End() {
   const std::vector<Script::Step>& steps = script_->steps;
-  while (next_ < steps.size() && steps[next_++].beat.kind != Kind::kEnd) {
+  while (next_ < steps.size() && steps[next_++].beat.kind != BeatKind::kEnd) {
   }
   return SayFrom(next_);
 }

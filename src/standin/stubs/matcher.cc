@@ -109,7 +109,8 @@ StatusOr<Matcher> ReadXmlPath(const Tree& json, const std::string& kind, const s
   });
 }
 
-StatusOr<Matcher> ReadSchema(const Tree& json, const std::string& kind, const std::string& at) {
+StatusOr<Matcher> ReadSchemaMatcher(const Tree& json, const std::string& kind,
+                                    const std::string& at) {
   const std::optional<Tree> schema =
       json[kind].is_string() ? ParseJson(json[kind].text()) : json[kind];
   if (!schema) return BadStub(at, "this is not JSON");
@@ -183,7 +184,7 @@ StatusOr<Matcher> ReadOfKind(const Tree& json, const std::string& kind, const st
   if (kind == "equalToXml") return ReadXml(json, kind, at);
   if (kind == "matchesJsonPath") return ReadJsonPath(json, kind, at);
   if (kind == "matchesXPath") return ReadXmlPath(json, kind, at);
-  if (kind == "matchesJsonSchema") return ReadSchema(json, kind, at);
+  if (kind == "matchesJsonSchema") return ReadSchemaMatcher(json, kind, at);
   if (IsOneOf(kind, {"before", "after", "equalToDateTime"})) return ReadDateMatcher(json, kind, at);
   if (kind == "anything") return [](const Values& /*values*/) { return true; };
   if (kind == "absent") {

@@ -14,7 +14,7 @@ namespace {
 
 using Values = std::vector<std::string>;
 
-constexpr std::size_t kComparedBytes = 200;
+constexpr std::size_t kComparedUrlBytes = 200;
 // A request to another URL is further off than one with a wrong header.
 constexpr double kUrlWeight = 4;
 
@@ -191,8 +191,8 @@ double RequestPattern::Distance(const Addressed& asked) const {
   auto misses = static_cast<double>(
       std::ranges::count_if(tests_, [&](const Test& test) { return !test(asked); }));
   if (url_test_ && !url_test_(asked)) {
-    const std::string own = asked.request.target.substr(0, kComparedBytes);
-    const std::string wanted = url_.substr(0, kComparedBytes);
+    const std::string own = asked.request.target.substr(0, kComparedUrlBytes);
+    const std::string wanted = url_.substr(0, kComparedUrlBytes);
     misses += kUrlWeight * static_cast<double>(1 + EditDistance(own, wanted)) /
               static_cast<double>(1 + std::max(own.size(), wanted.size()));
   }

@@ -14,7 +14,7 @@ std::string Complaint(const std::string& stub) {
   return std::string(ReadStub(ParseJson(stub).value()).status().message());
 }
 
-bool Matches(const std::string& pattern, const Request& request) {
+bool PatternMatches(const std::string& pattern, const Request& request) {
   return RequestPattern::Read(ParseJson(pattern).value(), "")
       .value()
       .Matches({request, "http://a"});
@@ -40,17 +40,18 @@ TEST(Stub, RefusesByNameWhatItLacks) {
 }
 
 TEST(Stub, MatchesThePartsOfARequest) {
-  EXPECT_TRUE(Matches(R"({"method": "GET_OR_HEAD", "url": "/?a=1&b=2"})", Ask("HEAD /?b=2&a=1")));
-  EXPECT_FALSE(Matches(R"({"method": "GET_OR_HEAD"})", Ask("PUT /")));
   EXPECT_TRUE(
-      Matches(R"({"urlPathTemplate": "/a/{id}", "pathParameters": {"id": {"equalTo": "b%20c"}}})",
-              Ask("GET /a/b%20c?d")));
-  EXPECT_TRUE(Matches(R"({"basicAuthCredentials": {"username": "a", "password": "b"}})",
-                      Ask("GET /", "", {{"Authorization", "basic YTpi"}})));
+      PatternMatches(R"({"method": "GET_OR_HEAD", "url": "/?a=1&b=2"})", Ask("HEAD /?b=2&a=1")));
+  EXPECT_FALSE(PatternMatches(R"({"method": "GET_OR_HEAD"})", Ask("PUT /")));
+  EXPECT_TRUE(PatternMatches(
+      R"({"urlPathTemplate": "/a/{id}", "pathParameters": {"id": {"equalTo": "b%20c"}}})",
+      Ask("GET /a/b%20c?d")));
+  EXPECT_TRUE(PatternMatches(R"({"basicAuthCredentials": {"username": "a", "password": "b"}})",
+                             Ask("GET /", "", {{"Authorization", "basic YTpi"}})));
   const std::string form = R"({"formParameters": {"a": {"equalTo": "1"}}})";
-  EXPECT_FALSE(Matches(form, Ask("POST /", "a=1")));
-  EXPECT_TRUE(
-      Matches(form, Ask("POST /", "a=1", {{"Content-Type", "application/x-www-form-urlencoded"}})));
+  EXPECT_FALSE(PatternMatches(form, Ask("POST /", "a=1")));
+  EXPECT_TRUE(PatternMatches(
+      form, Ask("POST /", "a=1", {{"Content-Type", "application/x-www-form-urlencoded"}})));
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ std::string Book(int number, const std::string& title) {
   return "{'name':'shelves/1/books/" + std::to_string(number) + "','title':'" + title + "'}";
 }
 
-Client Library() {
+Client LibraryClient() {
   std::vector<Turn> turns = {
       Called("CreateShelf {'theme':'Fiction'}", "{'name':'shelves/1','theme':'Fiction'}")};
   for (const int n : {1, 2, 3}) {
@@ -35,7 +35,7 @@ Client Library() {
 }
 
 TEST(Calls, ResourceNamesCountOnAndEachPageLeadsToTheNext) {
-  Client client = Library();
+  Client client = LibraryClient();
   const auto call = [&](const std::string& line) {
     return client("POST /a.Library/" + line, kCall);
   };

@@ -25,20 +25,20 @@ std::string BlobId(std::string_view text) {
   return Sha1("blob " + std::to_string(text.size()) + '\0' + std::string(text));
 }
 
-struct Function {
+struct DigestFunction {
   std::string (*of)(std::string_view text);
   std::size_t length;  // Of its results; 0 if that varies.
 };
 
-constexpr std::array<Function, 9> kFunctions = {{{Md5, 32},
-                                                 {Sha1, 40},
-                                                 {BlobId, 40},
-                                                 {Sha256, 64},
-                                                 {Md5InBase64, 24},
-                                                 {Sha1InBase64, 28},
-                                                 {Sha256InBase64, 44},
-                                                 {Crc32InBase64, 8},
-                                                 {EncodeBase64, 0}}};
+constexpr std::array<DigestFunction, 9> kDigestFunctions = {{{Md5, 32},
+                                                             {Sha1, 40},
+                                                             {BlobId, 40},
+                                                             {Sha256, 64},
+                                                             {Md5InBase64, 24},
+                                                             {Sha1InBase64, 28},
+                                                             {Sha256InBase64, 44},
+                                                             {Crc32InBase64, 8},
+                                                             {EncodeBase64, 0}}};
 
 // A CRC-32 in base 64.
 constexpr std::size_t kShortestDigest = 8;
@@ -72,7 +72,7 @@ Digests FindDigests(std::span<const Example> examples) {
   absl::flat_hash_set<Hash> tried;
   const auto attempt = [&](std::string_view text) {
     if (!tried.insert(StableHash(text)).second) return;
-    for (const auto& [of, length] : kFunctions) {
+    for (const auto& [of, length] : kDigestFunctions) {
       if (!candidates.lengths.contains(length)) continue;
       if (const Hash digest = StableHash(of(text)); candidates.shown.contains(digest))
         digests.try_emplace(digest, Digest{of, text});

@@ -20,7 +20,7 @@ namespace {
 // Shorter parts of a text are words.
 constexpr std::size_t kMinPartBytes = 8;
 
-void Collect(const Tree& node, Datum datum, std::vector<Datum>& data) {
+void CollectData(const Tree& node, Datum datum, std::vector<Datum>& data) {
   if (node.is_scalar()) {
     datum.value = &node;
     data.push_back(datum);
@@ -37,12 +37,12 @@ void Collect(const Tree& node, Datum datum, std::vector<Datum>& data) {
       inner.place = HashOf(datum.place, i);
       inner.is_in_array = true;
     }
-    Collect(node.items()[i], inner, data);
+    CollectData(node.items()[i], inner, data);
   }
 }
 
 void CollectPart(const Tree& node, Datum::Part part, std::vector<Datum>& data) {
-  Collect(node, {.part = part, .place = HashOf(part), .field = HashOf(part)}, data);
+  CollectData(node, {.part = part, .place = HashOf(part), .field = HashOf(part)}, data);
 }
 
 // card[number]=1 becomes {"card": {"number": "1"}}, as the answer shows it.

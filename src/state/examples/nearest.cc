@@ -284,7 +284,8 @@ bool IsAboutKnownKind(const Routes& routes, const Situation& situation) {
 }
 
 // The refusal of a credential that the service does not know, or of none where it wants one.
-const Example* Refusal(const Likeness& match, const Situation& situation, const Customs& customs) {
+const Example* RefusingExample(const Likeness& match, const Situation& situation,
+                               const Customs& customs) {
   for (const Datum& datum : match.example->asked().data) {
     if (StandingOf(datum, match.example->situation, customs) != Standing::kKnown) continue;
     const Guard& guard = customs.guards.at(GuardOf(situation.route(), datum));
@@ -310,7 +311,7 @@ Likeness Qualified(Likeness match, const Situation& situation, const Library& li
       library.naming().stocked_kinds.contains(situation.subject().kind))
     match.is_explained = false;
   if (match.closeness == Closeness::kNear && !Fails(best)) {
-    if (const Example* refusal = Refusal(match, situation, library.customs()))
+    if (const Example* refusal = RefusingExample(match, situation, library.customs()))
       return Likeness{refusal, refusal->situation.route().hash == situation.route().hash
                                    ? Closeness::kNear
                                    : Closeness::kBorrowed};

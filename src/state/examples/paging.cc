@@ -41,9 +41,10 @@ const Tree* FindField(const Tree& node, const std::string& name, int depth) {
   return nullptr;
 }
 
-bool Holds(const Tree& node, std::string_view text) {
-  return Contains(node.text(), text) ||
-         std::ranges::any_of(node.items(), [&](const Tree& child) { return Holds(child, text); });
+bool HoldsText(const Tree& node, std::string_view text) {
+  return Contains(node.text(), text) || std::ranges::any_of(node.items(), [&](const Tree& child) {
+           return HoldsText(child, text);
+         });
 }
 
 bool Rejects(const Datum& filter, const Record& record, const Situation& situation) {
@@ -58,7 +59,7 @@ bool Rejects(const Datum& filter, const Record& record, const Situation& situati
   }
   if (const SharedRecord& named = situation.MentionOf(filter).record; named && named->is_born) {
     return record.parent != named->number && !record.IsLinkedTo(named->number) &&
-           !record.HasKey(wanted) && !Holds(record.document(), wanted);
+           !record.HasKey(wanted) && !HoldsText(record.document(), wanted);
   }
   const Tree* field = FindField(record.document(), name, kFilterDepth);
   if (field == nullptr && name.ends_with('s'))

@@ -37,7 +37,7 @@ int Resemblance(const Tree& node, const Record& record) {
 }
 
 // Tells namesakes apart, such as the points of one series.
-std::size_t Agreement(const Tree& node, const Record& record) {
+std::size_t AgreeingFields(const Tree& node, const Record& record) {
   std::size_t equal = 0;
   for (std::size_t i = 0; i < node.keys().size(); ++i)
     equal += node.items()[i].is_scalar() && OrAbsent(record.sent)[node.keys()[i]] == node.items()[i]
@@ -102,7 +102,7 @@ const Record* Records::Identify(const Tree& node, int moment, RecordNumber withi
       if (record == nullptr || !record->HasKey(value.text())) continue;
       const int strength = node.is_object() ? Resemblance(node, *record) : record->is_born ? 1 : 0;
       const std::tuple rank(strength, record->parent == within || *number == within, record->alive,
-                            holders.size() > 1 ? Agreement(node, *record) : 0, *number);
+                            holders.size() > 1 ? AgreeingFields(node, *record) : 0, *number);
       if (rank > best_rank) std::tie(best, best_rank) = std::pair(record, rank);
       if (++tried == kMaxNamesakes) break;
     }

@@ -17,7 +17,7 @@ std::string FlagOf(const Operation& operation) {
   return flag == operation.qualifiers().end() ? "" : flag->steps.back();
 }
 
-Route Describe(const Operation& operation, bool changes) {
+Route RouteFor(const Operation& operation, bool changes) {
   Route route{.name = operation.name(), .method = operation.method()};
   for (const std::string& segment : operation.segments()) {
     if (segment.empty()) continue;
@@ -55,7 +55,7 @@ Routes::Routes(const Router& router, const std::vector<bool>& changes) : router_
       stored_parts.insert(FlagOf(operation));
   }
   for (const Operation& operation : router.operations()) {
-    Route route = Describe(operation, changes[routes_.size()]);
+    Route route = RouteFor(operation, changes[routes_.size()]);
     route.operation = routes_.size();
     if (const std::string flag = FlagOf(operation);
         stored_parts.contains(flag) && route.ends_in_key())
@@ -110,7 +110,7 @@ std::shared_ptr<const Route> Routes::OnKnownPath(const Request& request, Tree& t
   if (best == nullptr) return nullptr;
   tree.Set("path", *best->MatchPath(segments));
   const std::string name = EscapeInName(request.method) + " /" + Join(best->segments(), "/");
-  return std::make_shared<const Route>(Describe(*Operation::FromName(name), /*changes=*/false));
+  return std::make_shared<const Route>(RouteFor(*Operation::FromName(name), /*changes=*/false));
 }
 
 std::shared_ptr<const Route> Routes::Invent(const Request& request,
@@ -130,7 +130,7 @@ std::shared_ptr<const Route> Routes::Invent(const Request& request,
     name += "/" + (is_key ? "{key}" : EscapeInName(segment));
   }
   const std::optional<Operation> operation = Operation::FromName(path.empty() ? name + "/" : name);
-  return std::make_shared<const Route>(Describe(*operation, /*changes=*/false));
+  return std::make_shared<const Route>(RouteFor(*operation, /*changes=*/false));
 }
 
 std::shared_ptr<const Asked> Routes::Read(const Request& request, Tree tree,

@@ -18,13 +18,13 @@ constexpr std::size_t kMaxSamples = 24;
 
 constexpr std::size_t kMostCausesPerShared = 3;
 
-using Outcomes = std::map<Hash, double>;
+using OutcomeWeights = std::map<Hash, double>;
 
 struct Pairs {
   double all = 0;
   double alike = 0;  // In their outcome.
 
-  void Add(const Outcomes& outcomes) {
+  void Add(const OutcomeWeights& outcomes) {
     double total = 0;
     for (const auto& [outcome, count] : outcomes) {
       total += count;
@@ -36,11 +36,11 @@ struct Pairs {
 
 // How much likelier two examples are to end alike if they agree in a feature. The added counts keep
 // a few examples from deciding.
-double Gain(const std::map<Hash, Outcomes>& by_value, const Outcomes& all) {
+double Gain(const std::map<Hash, OutcomeWeights>& by_value, const OutcomeWeights& all) {
   Pairs every;
   every.Add(all);
   Pairs agreeing;
-  Outcomes without = all;
+  OutcomeWeights without = all;
   for (const auto& [value, outcomes] : by_value) {
     agreeing.Add(outcomes);
     for (const auto& [outcome, count] : outcomes) without[outcome] -= count;
@@ -113,8 +113,8 @@ Shelf::Shelf(std::vector<Example*> examples) : examples_(examples.begin(), examp
 }
 
 void Shelf::FindSurcharges() {
-  Outcomes all;
-  absl::flat_hash_map<Hash, std::map<Hash, Outcomes>> groups;
+  OutcomeWeights all;
+  absl::flat_hash_map<Hash, std::map<Hash, OutcomeWeights>> groups;
   absl::flat_hash_set<Hash> seen;
   for (const Example* example : examples_) {
     // A client that polls gives many equal examples, which count once.
@@ -126,7 +126,7 @@ void Shelf::FindSurcharges() {
     ++all[example->outcome];
     for (const Feature& feature : example->features) {
       if (IsPositional(feature.sort)) continue;
-      std::map<Hash, Outcomes>& by_value = groups[feature.name];
+      std::map<Hash, OutcomeWeights>& by_value = groups[feature.name];
       if (by_value.size() < kMaxGroups) ++by_value[feature.value][example->outcome];
     }
   }

@@ -14,12 +14,12 @@ Value FieldOf(const Facts& shown, const std::string& normalised) {
   return found == shown.end() ? nullptr : found->value;
 }
 
-bool Holds(Value value, const std::string& relation, Value operand) {
+bool RelationHolds(Value value, const std::string& relation, Value operand) {
   if (value->is_array())
     return std::ranges::any_of(value->items,
-                               [&](Value item) { return Holds(item, relation, operand); });
+                               [&](Value item) { return RelationHolds(item, relation, operand); });
   if (value->is_object())
-    return value->Member("id") == nullptr || Holds(value->Member("id"), relation, operand);
+    return value->Member("id") == nullptr || RelationHolds(value->Member("id"), relation, operand);
   if (relation.empty()) return value->loose == operand->loose || operand->text == "all";
   const int order = Compare(value, operand);
   return relation == "ne" ? order != 0
@@ -61,7 +61,7 @@ void ListConventions::Read(const std::string& name, Value value) {
 bool ListConventions::Admits(const Facts& shown) const {
   return std::ranges::all_of(tests_, [&](const Test& test) {
     const Value value = FieldOf(shown, test.field);
-    return value == nullptr || Holds(value, test.relation, test.operand);
+    return value == nullptr || RelationHolds(value, test.relation, test.operand);
   });
 }
 

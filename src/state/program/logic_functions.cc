@@ -14,16 +14,16 @@ bool Comparable(Value a, Value b) {
 
 bool Equal(Value a, Value b) { return a != nullptr && b != nullptr && a->loose == b->loose; }
 
-bool Holds(Value whole, Value part) {
+bool HoldsPart(Value whole, Value part) {
   if (whole->is_container()) {
     return whole->loose == part->loose ||
-           std::ranges::any_of(whole->items, [&](Value item) { return Holds(item, part); });
+           std::ranges::any_of(whole->items, [&](Value item) { return HoldsPart(item, part); });
   }
   return whole->loose == part->loose;
 }
 
 Value ContainsPart(Arguments x, Machine& m) {
-  if (x[0]->is_container()) return m.pool.Bool(Holds(x[0], x[1]));
+  if (x[0]->is_container()) return m.pool.Bool(HoldsPart(x[0], x[1]));
   return m.pool.Bool(!x[1]->text.empty() && Contains(x[0]->text, x[1]->text));
 }
 
@@ -32,7 +32,7 @@ bool AllWithin(Value part, Value whole) {
   if (part->is_container()) {
     return std::ranges::all_of(part->items, [&](Value item) { return AllWithin(item, whole); });
   }
-  return !part->is_string() || !part->has_digit || Holds(whole, part);
+  return !part->is_string() || !part->has_digit || HoldsPart(whole, part);
 }
 
 Value Looks(Arguments x, Machine& m) {
@@ -68,7 +68,7 @@ Value TypeOf(Arguments x, Machine& m) {
   return m.pool.String(kNames.at(static_cast<std::size_t>(x[0]->kind)));
 }
 
-constexpr std::array kFunctions = {
+constexpr std::array kLogicFunctions = {
     Function{"??", 2, kAnyNumber, [](Arguments, Machine&) -> Value { return nullptr; }, true},
     Function{"not", 1, 1, [](Arguments x, Machine& m) { return m.pool.Bool(!IsTrue(x[0])); }, true},
     Function{"and", 2, kAnyNumber,
@@ -122,7 +122,7 @@ constexpr std::array kFunctions = {
 
 }  // namespace
 
-std::span<const Function> LogicFunctions() { return kFunctions; }
+std::span<const Function> LogicFunctions() { return kLogicFunctions; }
 
 int Compare(Value a, Value b) {
   const auto order = [](double x, double y) { return x < y ? -1 : x > y ? 1 : 0; };

@@ -106,7 +106,7 @@ Value AsNumber(Arguments x, Machine& m) {
                : m.pool.Number(x[0]->number);
 }
 
-constexpr std::array kFunctions = {
+constexpr std::array kNumberFunctions = {
     Function{"+", 2, kAnyNumber, Add<1>},
     Function{"-", 2, kAnyNumber, Add<-1>},
     Function{"*", 2, kAnyNumber, Multiply},
@@ -136,6 +136,6 @@ constexpr std::array kFunctions = {
 
 }  // namespace
 
-std::span<const Function> NumberFunctions() { return kFunctions; }
+std::span<const Function> NumberFunctions() { return kNumberFunctions; }
 
 }  // namespace tracelore::state

@@ -3,7 +3,7 @@
 namespace tracelore::state {
 namespace {
 
-using Records = std::vector<std::pair<Value, const Record*>>;
+using KeyedRecords = std::vector<std::pair<Value, const Record*>>;
 
 struct Part {
   Value value = nullptr;
@@ -22,7 +22,7 @@ Part PartOf(Value key, std::size_t column) {
   return {key != nullptr && key->kind == Tree::Kind::kNull ? nullptr : key, descends};
 }
 
-void SortByColumn(Records& records, std::size_t column) {
+void SortByColumn(KeyedRecords& records, std::size_t column) {
   // Numbers and text have no common order, so a mixed list is sorted as text.
   bool by_number = true;
   bool by_time = true;
@@ -48,7 +48,7 @@ void SortByColumn(Records& records, std::size_t column) {
 
 }  // namespace
 
-void SortByKey(Records& records) {
+void SortByKey(KeyedRecords& records) {
   std::size_t columns = 1;
   for (const auto& [key, record] : records) columns = std::max(columns, Width(key));
   while (columns-- > 0) SortByColumn(records, columns);

@@ -12,7 +12,7 @@
 namespace tracelore::state {
 namespace {
 
-constexpr int kMaxDepth = 64;
+constexpr int kMaxSyntaxDepth = 64;
 constexpr const char* kName = R"(([A-Za-z_@][\w.@/|#:~*-]*))";
 
 bool IsOperator(const Function* function) {
@@ -50,7 +50,7 @@ class Parser {
   }
 
   StatusOr<Expr> Chain(int depth) {
-    if (depth > kMaxDepth) return Malformed("the expression nests too deeply");
+    if (depth > kMaxSyntaxDepth) return Malformed("the expression nests too deeply");
     ASSIGN_OR_RETURN(Expr first, Operand(depth));
     Expr chain;
     for (std::string symbol; Take(R"((\?\?|==|!=|<=|>=|[-<>+*/]|and\b|or\b))", &symbol);) {

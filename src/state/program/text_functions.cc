@@ -123,7 +123,7 @@ Value Fresh(Arguments x, Machine& m) {
 }
 
 // Like fresh(), but the same for the same further arguments.
-Value Digest(Arguments x, Machine& m) {
+Value DigestText(Arguments x, Machine& m) {
   if (x[0] == nullptr) return nullptr;
   std::string content;
   for (const Value part : x.subspan(1)) content += (part != nullptr ? Spelled(part) : "") + "\n";
@@ -131,7 +131,7 @@ Value Digest(Arguments x, Machine& m) {
   return m.pool.String(Filled(x[0]->text, random));
 }
 
-constexpr std::array kFunctions = {
+constexpr std::array kTextFunctions = {
     Function{"text", 1, 1,
              [](Arguments x, Machine& m) {
                return x[0]->kind == Tree::Kind::kNull ? x[0] : m.pool.String(Spelled(x[0]));
@@ -154,11 +154,11 @@ constexpr std::array kFunctions = {
     Function{"after", 2, 2, After},
     Function{"find", 2, 2, Find},
     Function{"fresh", 1, 1, Fresh},
-    Function{"digest", 1, kAnyNumber, Digest, true},
+    Function{"digest", 1, kAnyNumber, DigestText, true},
 };
 
 }  // namespace
 
-std::span<const Function> TextFunctions() { return kFunctions; }
+std::span<const Function> TextFunctions() { return kTextFunctions; }
 
 }  // namespace tracelore::state

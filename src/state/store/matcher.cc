@@ -50,8 +50,8 @@ constexpr double kAlive = 0.05;
 constexpr double kNewer = 1e-6;  // Breaks ties.
 
 // These bound the work for a large object or a common value.
-constexpr std::size_t kMaxHolders = 24;
-constexpr int kMaxDepth = 5;
+constexpr std::size_t kMaxMatchedHolders = 24;
+constexpr int kMaxMatchDepth = 5;
 constexpr int kMaxElements = 8;
 constexpr int kMaxMembers = 200;
 
@@ -78,8 +78,8 @@ double Mismatch(Value node, Value name, bool was_sent) {
 }
 
 // Compares members by name, which tells records apart whose values are all common.
-Agreement Compare(Pool& pool, Value node, const Record& record, Value key,
-                  const KeyMembers& key_members) {
+Agreement AgreementWith(Pool& pool, Value node, const Record& record, Value key,
+                        const KeyMembers& key_members) {
   Agreement agreement;
   std::size_t known = 0;
   for (std::size_t i = 0; i < node->keys.size(); ++i) {
@@ -156,7 +156,7 @@ void Matcher::Index(Pool& pool, RecordId record, Value value, bool is_key) {
       (!is_key && (value->text.size() < 3 || value->is_small_integer())))
     return;
   auto& holders = holders_.Edit(value->loose);
-  const auto recent = holders | std::views::reverse | std::views::take(kMaxHolders);
+  const auto recent = holders | std::views::reverse | std::views::take(kMaxMatchedHolders);
   if (const auto known = std::ranges::find(recent, record, &Holder::record);
       known != recent.end()) {
     known->is_key |= is_key;
@@ -168,7 +168,7 @@ void Matcher::Index(Pool& pool, RecordId record, Value value, bool is_key) {
 
 void Matcher::Vote(const History& history, int moment, Value node, int depth,
                    absl::flat_hash_map<RecordId, double>& votes) const {
-  if (depth < kMaxDepth) {
+  if (depth < kMaxMatchDepth) {
     for (const Value item :
          node->items | std::views::take(node->is_array() ? kMaxElements : kMaxMembers)) {
       Vote(history, moment, item, depth + 1, votes);
@@ -178,7 +178,7 @@ void Matcher::Vote(const History& history, int moment, Value node, int depth,
   absl::InlinedVector<Holder, 4> existing;
   for (const Holder& holder : holders_[node->loose] | std::views::reverse) {
     if (history.At(holder.record, moment) != nullptr) existing.push_back(holder);
-    if (existing.size() == kMaxHolders) break;
+    if (existing.size() == kMaxMatchedHolders) break;
   }
   const double weight = kShareAtDepth[std::min<std::size_t>(depth, kShareAtDepth.size() - 1)];
   for (const Holder& holder : existing) {
@@ -200,7 +200,7 @@ Match Matcher::Find(Pool& pool, const History& history, int moment, Value node,
     // A new record gets its key from the very response that shows it.
     const Value key = history.Latest(record->id)[Section::kOwn].Get(key_name);
     const Agreement agreement =
-        Compare(pool, node, *record, key != nullptr ? key->loose : nullptr, *key_members_);
+        AgreementWith(pool, node, *record, key != nullptr ? key->loose : nullptr, *key_members_);
     const auto vote = votes.find(record->id);
     double score = (vote == votes.end() ? 0 : vote->second) + agreement.score;
     if (score > kAnySupport)

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kNamedElements = 4;
 constexpr std::size_t kMaxShortNames = 600;
 
-void Collect(Pool& pool, const Leaf& at, std::vector<Leaf>& leaves) {
+void CollectLeavesBelow(Pool& pool, const Leaf& at, std::vector<Leaf>& leaves) {
   if (at.value->is_text_or_number()) leaves.push_back(at);
   for (std::size_t i = 0; i < at.value->items.size(); ++i) {
     Leaf child = at;
@@ -25,7 +25,7 @@ void Collect(Pool& pool, const Leaf& at, std::vector<Leaf>& leaves) {
       child.element = child.value;
       child.index = static_cast<int>(i);
     }
-    Collect(pool, child, leaves);
+    CollectLeavesBelow(pool, child, leaves);
   }
 }
 
@@ -157,7 +157,7 @@ Place ElementPlace(Pool& pool, Place array_place, std::size_t index) {
 }
 
 void CollectLeaves(Pool& pool, Value value, Place place, std::vector<Leaf>& leaves) {
-  if (value != nullptr) Collect(pool, {place, value}, leaves);
+  if (value != nullptr) CollectLeavesBelow(pool, {place, value}, leaves);
 }
 
 void Flatten(Pool& pool, Value value, Value path, int depth, Facts& facts) {

@@ -27,7 +27,7 @@ constexpr double kAlwaysNew = 0.98;
 constexpr double kAddressedLater = 4;
 constexpr double kIssuedByServer = 2.5;
 constexpr double kNamedAsKey = 2;
-constexpr double kForEachLevel = -0.1;
+constexpr double kForEachPlaceLevel = -0.1;
 constexpr double kLeastMeritOfKey = 1;
 // Bits. Of two slots that explain as much, the first is the subject.
 constexpr double kLaterSlot = 0.1;
@@ -36,12 +36,13 @@ using Verb = Effect::Verb;
 
 bool InPath(const Slot& slot) { return slot.place.in_path(); }
 
-bool Names(const Step& step, const Slot& slot) {
+bool NamesSlot(const Step& step, const Slot& slot) {
   return std::ranges::count(step.request.references, &slot, &Reference::slot) > 0;
 }
 
 bool MostlyNamed(const std::vector<Step*>& steps, const Slot& slot) {
-  return 2 * std::ranges::count_if(steps, [&](const Step* step) { return Names(*step, slot); }) >=
+  return 2 * std::ranges::count_if(steps,
+                                   [&](const Step* step) { return NamesSlot(*step, slot); }) >=
          std::ssize(steps);
 }
 
@@ -174,7 +175,7 @@ const Origin* EffectOptions::MainOrigin() const {
     const double merit = (is_addressed(origin.source.domain) ? kAddressedLater : 0) +
                          (origin.source.in_response ? kIssuedByServer : 0) +
                          (NamesKey(place) ? kNamedAsKey : 0) +
-                         kForEachLevel * static_cast<double>(std::ranges::count(place, '.'));
+                         kForEachPlaceLevel * static_cast<double>(std::ranges::count(place, '.'));
     if (merit > best.first && merit > kLeastMeritOfKey) best = {merit, &origin};
   }
   return best.second;
@@ -362,7 +363,7 @@ std::vector<Effect> EffectOptions::Plausible(const std::vector<Step*>& steps) co
   std::vector<const Slot*> used;
   for (const Slot& slot : slots_) {
     const bool is_used =
-        std::ranges::any_of(steps, [&](const Step* step) { return Names(*step, slot); });
+        std::ranges::any_of(steps, [&](const Step* step) { return NamesSlot(*step, slot); });
     if (is_used && used.size() < 5) used.push_back(&slot);
   }
   for (const Slot* slot : used) {

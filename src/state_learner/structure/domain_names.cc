@@ -19,7 +19,7 @@ std::string WithoutKeyWord(const std::string& name) {
   return Join(words, "_");
 }
 
-bool IsTelling(const std::string& noun) { return noun.size() > 1; }
+bool IsTellingNoun(const std::string& noun) { return noun.size() > 1; }
 
 }  // namespace
 
@@ -76,7 +76,7 @@ std::string DomainNames::HolderOf(SiteId root) {
     if (sites_.Root(id) != root || sites_[id].in_path()) continue;
     const std::vector<std::string> steps = Split(sites_[id].place.within_part(), ".");
     for (const std::string& step : std::views::reverse(steps)) {
-      if (std::string noun = WithoutKeyWord(Referent(step)); IsTelling(noun)) return noun;
+      if (std::string noun = WithoutKeyWord(Referent(step)); IsTellingNoun(noun)) return noun;
     }
   }
   return "";
@@ -94,7 +94,7 @@ std::string DomainNames::EchoOf(SiteId root) {
       }
     }
   }
-  std::erase_if(nouns, [](const auto& entry) { return !IsTelling(entry.first); });
+  std::erase_if(nouns, [](const auto& entry) { return !IsTellingNoun(entry.first); });
   const auto best =
       std::ranges::max_element(nouns, {}, [](const auto& entry) { return entry.second; });
   return best != nouns.end() ? best->first : "";
@@ -104,9 +104,9 @@ std::string DomainNames::FreeName(const std::string& stem, SiteId root, bool in_
   const std::string maker = MakerOf(root);
   const std::string noun = WithoutKeyWord(stem);
   std::vector<std::string> choices = {noun == maker ? noun : stem, stem};
-  if (!IsTelling(noun) && in_path)
+  if (!IsTellingNoun(noun) && in_path)
     choices = {EchoOf(root), maker, HoldsOthers(root) ? "collection" : "item", "folder"};
-  if (!IsTelling(noun) && !in_path)
+  if (!IsTellingNoun(noun) && !in_path)
     choices = {maker.empty() || maker == stem ? stem : maker + "_" + stem};
   if (stem.empty() || HasWord(stem, lexicon::kRetryWords)) choices = {maker, "record"};
   const std::string holder = HolderOf(root);

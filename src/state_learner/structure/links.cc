@@ -32,7 +32,7 @@ constexpr double kMeritOfTwin = 1.9;  // A second issuer must create, and have t
 constexpr double kNamedCreation = 2;
 constexpr double kNamedRead = 1;
 constexpr double kNamedLaterArgument = 0.15;
-constexpr double kForEachLevel = -0.02;
+constexpr double kForEachIssuerLevel = -0.02;
 constexpr double kLastOfList = -0.05;
 constexpr double kShareOfRead = 0.1;    // Reads show ids whoever issued them.
 constexpr double kRefutingShare = 0.1;  // Below it, the name of a bare argument counts for nothing.
@@ -269,7 +269,7 @@ class Linker {
                               : creates                ? kNamedCreation
                                                        : kNamedRead;
     return std::min(share, 1.0) * (creates ? 1 : kShareOfRead) + name_merit +
-           kForEachLevel * depth + (issuer.place.text().ends_with("|last") ? kLastOfList : 0);
+           kForEachIssuerLevel * depth + (issuer.place.text().ends_with("|last") ? kLastOfList : 0);
   }
 
   void LinkNumbers(SiteId id) {

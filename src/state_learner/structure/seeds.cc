@@ -17,11 +17,12 @@
 namespace tracelore::state {
 namespace {
 
-void Visit(Pool& pool, Value node, Place place, const std::function<void(Place, Value)>& visit) {
+void VisitPlaces(Pool& pool, Value node, Place place,
+                 const std::function<void(Place, Value)>& visit) {
   if (node->is_object()) visit(place, node);
   for (std::size_t i = 0; i < node->items.size(); ++i) {
     if (!node->items[i]->is_container()) continue;
-    Visit(
+    VisitPlaces(
         pool, node->items[i],
         node->is_object() ? MemberPlace(pool, place, node->keys[i]) : ElementPlace(pool, place, i),
         visit);
@@ -277,7 +278,7 @@ void ForEachObject(Pool& pool, Value response,
                    const std::function<void(Place place, Value object)>& visit) {
   const Value body = BodyOf(response);
   if (body == nullptr) return;
-  Visit(pool, body, Place(response->keys.front()), [&](Place place, Value object) {
+  VisitPlaces(pool, body, Place(response->keys.front()), [&](Place place, Value object) {
     if (!IsCallEnvelope(object)) visit(place, object);
   });
 }

@@ -18,21 +18,22 @@ constexpr int kMaxDepth = 12;
 constexpr std::size_t kMaxLabels = 10;
 constexpr std::size_t kTellingExamples = 3;
 
-struct Plan {
+struct DecisionPlan {
   Node::Form form = Node::Form::kValue;
   const Candidate* candidate = nullptr;
   Expr test;
-  std::vector<Plan> branches;
+  std::vector<DecisionPlan> branches;
   std::size_t examples = 0;
   std::size_t errors = 0;
   double bits = 0;  // Of its tests and candidates.
   bool is_doubted = false;
   RowSet rows;  // Those that its own candidate answers.
 
-  bool SameAs(const Plan& other) const {
+  bool SameAs(const DecisionPlan& other) const {
     return form == other.form && candidate == other.candidate && test == other.test &&
-           std::ranges::equal(branches, other.branches,
-                              [](const Plan& a, const Plan& b) { return a.SameAs(b); });
+           std::ranges::equal(
+               branches, other.branches,
+               [](const DecisionPlan& a, const DecisionPlan& b) { return a.SameAs(b); });
   }
 };
 
@@ -72,7 +73,7 @@ double PriceFactor(std::size_t examples) {
 }
 
 // Among thousands of tests, some always sort out part of a field that nothing explains.
-bool Pays(const Plan& split, const Plan& leaf) {
+bool Pays(const DecisionPlan& split, const DecisionPlan& leaf) {
   if (split.errors == 0) return true;
   const auto count = static_cast<double>(leaf.examples);
   const auto errors = static_cast<double>(leaf.errors);
@@ -89,17 +90,17 @@ class Grower {
   Grower(Examples& examples, const std::vector<Candidate>& candidates, bool by_request)
       : examples_(examples), candidates_(candidates), by_request_(by_request) {}
 
-  Plan Grow(const RowSet& rows, int depth) {
+  DecisionPlan Grow(const RowSet& rows, int depth) {
     const Candidate* best = Best(rows);
     const std::size_t count = rows.Count();
-    Plan plan{
+    DecisionPlan plan{
         .candidate = best, .examples = count, .errors = count - best->cover.CountShared(rows)};
     plan.bits = PriceFactor(count) * std::max(0.0, best->price);
     plan.rows = rows;
     if (best->is_guess) plan.errors = count;
     if (depth >= kMaxDepth) return plan;
     if (const Candidate* leading = Leading(rows, *best, plan.errors == 0)) {
-      Plan rest = Grow(rows - leading->defined, depth + 1);
+      DecisionPlan rest = Grow(rows - leading->defined, depth + 1);
       return {Node::Form::kFallback,
               leading,
               {},
@@ -113,12 +114,12 @@ class Grower {
     const Feature* feature = plan.errors > 0 ? BestSplit(rows) : nullptr;
     if (feature == nullptr) return plan;
     const RowSet passing = feature->rows & rows;
-    Plan split{.form = Node::Form::kIf,
-               .test = feature->expr,
-               .examples = count,
-               .bits = PriceFactor(count) * feature->price};
+    DecisionPlan split{.form = Node::Form::kIf,
+                       .test = feature->expr,
+                       .examples = count,
+                       .bits = PriceFactor(count) * feature->price};
     for (const RowSet& part : {passing, rows - passing}) {
-      const Plan& branch = split.branches.emplace_back(Grow(part, depth + 1));
+      const DecisionPlan& branch = split.branches.emplace_back(Grow(part, depth + 1));
       split.errors += branch.errors;
       split.bits += branch.bits;
     }
@@ -226,9 +227,9 @@ class Grower {
 };
 
 template <typename Visit>
-void ForEachLeaf(const Plan& plan, const Visit& visit) {
+void ForEachPlanLeaf(const DecisionPlan& plan, const Visit& visit) {
   if (plan.candidate != nullptr) visit(plan);
-  for (const Plan& branch : plan.branches) ForEachLeaf(branch, visit);
+  for (const DecisionPlan& branch : plan.branches) ForEachPlanLeaf(branch, visit);
 }
 
 double BitsToSpell(Value value) {
@@ -240,12 +241,13 @@ double BitsToSpell(Value value) {
 }
 
 // Adds the description length of the rows to their operations.
-void Charge(const Plan& plan, const Examples& examples, const std::vector<Value>& values) {
+void Charge(const DecisionPlan& plan, const Examples& examples, const std::vector<Value>& values) {
   Corpus& corpus = examples.corpus();
   double bits = plan.bits - prior.branch;
-  ForEachLeaf(
-      plan, [&](const Plan& leaf) { bits += leaf.form == Node::Form::kValue ? prior.branch : 0; });
-  ForEachLeaf(plan, [&](const Plan& leaf) {
+  ForEachPlanLeaf(plan, [&](const DecisionPlan& leaf) {
+    bits += leaf.form == Node::Form::kValue ? prior.branch : 0;
+  });
+  ForEachPlanLeaf(plan, [&](const DecisionPlan& leaf) {
     const Candidate& candidate = *leaf.candidate;
     const bool is_made_up = AnyPart(
         candidate.expr, [](const Expr& part) { return part.Calls("fresh") || part.Calls("next"); });
@@ -271,8 +273,8 @@ bool IsPlausible(const Expr& test, bool passes) {
 }
 
 // Some test of a value always sets one or two examples apart, so that proves little.
-void DoubtThinBranches(Plan& plan) {
-  for (Plan& branch : plan.branches) {
+void DoubtThinBranches(DecisionPlan& plan) {
+  for (DecisionPlan& branch : plan.branches) {
     branch.is_doubted = plan.form == Node::Form::kIf && branch.examples < kTellingExamples &&
                         !IsPlausible(plan.test, &branch == plan.branches.data());
     DoubtThinBranches(branch);
@@ -280,7 +282,7 @@ void DoubtThinBranches(Plan& plan) {
 }
 
 // A recorded value of the right type serves a client better than a missing member.
-Expr WithStandIn(const Plan& leaf, const std::vector<Value>& values) {
+Expr WithStandIn(const DecisionPlan& leaf, const std::vector<Value>& values) {
   const Candidate& candidate = *leaf.candidate;
   if (values.empty() || candidate.defined.empty()) return candidate.expr;
   const std::vector<std::uint32_t> holes = (leaf.rows - candidate.defined).ToVector();
@@ -291,10 +293,11 @@ Expr WithStandIn(const Plan& leaf, const std::vector<Value>& values) {
   return Call("??", {candidate.expr, Constant(values[holes.back()])});
 }
 
-NodePtr Realise(const Plan& plan, const std::map<const Candidate*, NodePtr>& built,
+NodePtr Realise(const DecisionPlan& plan, const std::map<const Candidate*, NodePtr>& built,
                 const std::vector<Value>& values) {
   Node node{.form = plan.form};
-  for (const Plan& branch : plan.branches) node.children.push_back(Realise(branch, built, values));
+  for (const DecisionPlan& branch : plan.branches)
+    node.children.push_back(Realise(branch, built, values));
   if (plan.form == Node::Form::kIf) {
     node.expr = plan.test;
     return Share(std::move(node));
@@ -329,11 +332,11 @@ NodePtr DecideByRequest(Examples& examples, const std::vector<Candidate>& candid
 
 NodePtr Decide(Examples& examples, const std::vector<Candidate>& candidates, const RowSet& rows,
                const std::vector<Value>& values) {
-  Plan plan = Grower(examples, candidates, /*by_request=*/false).Grow(rows, 0);
+  DecisionPlan plan = Grower(examples, candidates, /*by_request=*/false).Grow(rows, 0);
   if (examples.purpose() == Examples::Purpose::kOutcome) DoubtThinBranches(plan);
   if (examples.purpose() != Examples::Purpose::kDerived) Charge(plan, examples, values);
   std::map<const Candidate*, RowSet> reach;
-  ForEachLeaf(plan, [&](const Plan& leaf) {
+  ForEachPlanLeaf(plan, [&](const DecisionPlan& leaf) {
     if (leaf.form == Node::Form::kValue && leaf.candidate->build)
       reach.try_emplace(leaf.candidate, examples.None()).first->second |=
           leaf.rows & leaf.candidate->cover;

@@ -10,8 +10,8 @@
 namespace tracelore::state {
 namespace {
 
-constexpr std::size_t kMaxExamples = 900;
-constexpr std::size_t kMaxStates = 8;
+constexpr std::size_t kMaxDerivedExamples = 900;
+constexpr std::size_t kMaxDerivedStates = 8;
 
 struct Shown {
   std::vector<Examples::Row> rows;
@@ -38,7 +38,7 @@ NodePtr LearnFact(const Goal& goal) {
     has_token |=
         goal.examples.corpus().IsToken(goal.values[row]) && !goal.values[row]->has_number();
   });
-  if (distinct.size() < 2 || has_token || (!all_numbers && distinct.size() > kMaxStates))
+  if (distinct.size() < 2 || has_token || (!all_numbers && distinct.size() > kMaxDerivedStates))
     return nullptr;
   NodePtr node = Decide(goal.examples, Propose(goal), goal.rows);
   // A table ends in a guess for the codes that it lacks.
@@ -77,7 +77,7 @@ void LearnDerivedFacts(Corpus& corpus) {
   for (auto& [kind, shown] : by_kind) {
     std::vector<Examples::Row> rows;
     std::map<Value, std::vector<Value>, BySerial> fields;
-    const std::vector<std::size_t> kept = Thinned(shown.rows.size(), kMaxExamples);
+    const std::vector<std::size_t> kept = Thinned(shown.rows.size(), kMaxDerivedExamples);
     for (const std::size_t i : kept) {
       for (const auto& [name, value] : ShownFields(pool, shown.nodes[i]))
         fields.try_emplace(name, kept.size()).first->second[rows.size()] = value;

@@ -16,7 +16,7 @@ constexpr std::size_t kMaxEntries = 60;
 
 using Table = std::map<Value, Value, BySerial>;
 
-bool IsSource(const Input& input) {
+bool IsLookupSource(const Input& input) {
   if (!input.varies || input.field().starts_with("headers.")) return false;
   if (input.role().is(Role::kRequest)) return Contains(input.field(), ".");
   return input.role().is(Role::kOut) || input.role().is(Role::kEach) ||
@@ -68,8 +68,9 @@ void ProposeTables(const Goal& goal, const RowSet& rows, const Input* quantity,
   const std::vector<std::uint32_t> listed = rows.ToVector();
   const auto count = static_cast<double>(listed.size());
   for (const Input& code : goal.examples.inputs()) {
-    const Table table =
-        IsSource(code) && &code != quantity ? Tabulate(goal, listed, code, quantity) : Table();
+    const Table table = IsLookupSource(code) && &code != quantity
+                            ? Tabulate(goal, listed, code, quantity)
+                            : Table();
     const auto size = static_cast<double>(table.size());
     const bool is_named = Akin(Normalised(Referent(code.field())), Normalised(goal.name));
     const bool is_code = NamesKey(code.field()) || HasWord(code.field(), lexicon::kCodeWords);
@@ -103,8 +104,8 @@ void ProposeLookups(const Goal& goal, const RowSet& /*open*/, std::vector<Candid
   ProposeTables(goal, rows, nullptr, candidates);
   if (!goal.values[rows.ToVector().front()]->has_number()) return;
   for (const Input& quantity : goal.examples.inputs()) {
-    if (IsSource(quantity) && quantity.sample->is_small_integer() && !NamesId(quantity.field()) &&
-        (rows - quantity.defined).empty()) {
+    if (IsLookupSource(quantity) && quantity.sample->is_small_integer() &&
+        !NamesId(quantity.field()) && (rows - quantity.defined).empty()) {
       ProposeTables(goal, rows, &quantity, candidates);
     }
   }

@@ -16,7 +16,7 @@ constexpr std::size_t kMaxTemplateBytes = 2000;
 constexpr std::size_t kMaxHoles = 10;
 constexpr int kMaxTemplates = 6;
 
-bool IsSource(const Input& input) {
+bool IsTextSource(const Input& input) {
   return input.variable.section <= Section::kFirst && !input.role().is(Role::kWas) &&
          !input.role().is(Role::kState);
 }
@@ -128,7 +128,7 @@ Skeleton FindSkeleton(const Goal& goal, std::size_t row, bool keep_short_numbers
         cell->text.size() >= text.size() || cell->has_number())
       continue;
     const bool is_data = corpus.IsToken(cell) || cell->looks_generated ||
-                         (input.varies && IsSource(input) && !input.role().is(Role::kOut) &&
+                         (input.varies && IsTextSource(input) && !input.role().is(Role::kOut) &&
                           cell->text.size() > 2) ||
                          input.field() == "lacks" || input.field().starts_with("path.");
     // A link is better built from its keys than from a shorter link.
@@ -245,7 +245,7 @@ std::optional<Candidate> Abutting(const Goal& goal, std::size_t row) {
       const Value cell = input.cells[row];
       const bool fits = cell != nullptr && cell->is_string() && cell->text.size() > 3 &&
                         cell->text.size() < text.size() && text.ends_with(cell->text) &&
-                        input.varies && IsSource(input) && !input.role().is(Role::kOut);
+                        input.varies && IsTextSource(input) && !input.role().is(Role::kOut);
       if (fits && (last == nullptr || Price(input, goal) < Price(*last, goal))) last = &input;
     }
     if (last == nullptr) return std::nullopt;
@@ -276,7 +276,7 @@ void ProposeTransforms(const Goal& goal, const RowSet& open, std::vector<Candida
     for (const Input& input : goal.examples.inputs()) {
       const Value cell = input.cells[row];
       if (cell == nullptr || !cell->is_string() || cell->loose == target->loose ||
-          cell->text.empty() || !IsSource(input))
+          cell->text.empty() || !IsTextSource(input))
         continue;
       for (const Expr& call :
            Transforms(goal.examples.pool(), Read(input.variable), cell->text, target)) {

@@ -20,10 +20,10 @@ std::array<std::string, 4> Spellings(const std::string& noun) {
   return {phrase, capitalised(phrase), joined, absl::AsciiStrToUpper(noun)};
 }
 
-Value WithNoun(Pool& pool, Value value, const std::string& old, const std::string& noun) {
+Value ValueWithNoun(Pool& pool, Value value, const std::string& old, const std::string& noun) {
   if (value->is_container()) {
     std::vector<Value> items = value->items;
-    for (Value& item : items) item = WithNoun(pool, item, old, noun);
+    for (Value& item : items) item = ValueWithNoun(pool, item, old, noun);
     return value->is_array() ? pool.Array(std::move(items))
                              : pool.Object(value->keys, std::move(items));
   }
@@ -38,9 +38,10 @@ Value WithNoun(Pool& pool, Value value, const std::string& old, const std::strin
   return pool.String(text);
 }
 
-Expr WithNoun(Pool& pool, Expr expr, const std::string& old, const std::string& noun) {
-  for (Expr& argument : expr.arguments) argument = WithNoun(pool, std::move(argument), old, noun);
-  if (expr.constant != nullptr) expr.constant = WithNoun(pool, expr.constant, old, noun);
+Expr ExprWithNoun(Pool& pool, Expr expr, const std::string& old, const std::string& noun) {
+  for (Expr& argument : expr.arguments)
+    argument = ExprWithNoun(pool, std::move(argument), old, noun);
+  if (expr.constant != nullptr) expr.constant = ValueWithNoun(pool, expr.constant, old, noun);
   return expr;
 }
 
@@ -48,7 +49,7 @@ Expr WithNoun(Pool& pool, Expr expr, const std::string& old, const std::string& 
 
 NodePtr WithNoun(Pool& pool, const NodePtr& node, const std::string& old, const std::string& noun) {
   Node changed = *node;
-  changed.expr = WithNoun(pool, node->expr, old, noun);
+  changed.expr = ExprWithNoun(pool, node->expr, old, noun);
   for (NodePtr& child : changed.children) child = WithNoun(pool, child, old, noun);
   return changed.expr == node->expr && changed.children == node->children
              ? node

@@ -12,15 +12,15 @@
 namespace tracelore::state {
 namespace {
 
-using Names = std::set<Value, BySerial>;
+using NameSet = std::set<Value, BySerial>;
 
-struct Site {
+struct ViewSite {
   Value kind = nullptr;
-  Names names;
+  NameSet names;
   std::vector<ViewSites::Showing> showings;
   std::size_t telling = 0;  // Showings whose own members are clearly the record's.
   Value projection = nullptr;
-  Names always;
+  NameSet always;
   bool is_embedded = false;
 
   bool is_partial() const { return projection != nullptr || showings.front().step->selects_fields; }
@@ -43,7 +43,7 @@ bool ShowsOwnValue(Corpus& corpus, const Store::Sighting& sighting) {
 }
 
 // An envelope shares values with the record inside it, but is not its view.
-bool IsTelling(Corpus& corpus, const Step& step, const Store::Sighting& sighting) {
+bool IsTellingSighting(Corpus& corpus, const Step& step, const Store::Sighting& sighting) {
   if (!ShowsOwnValue(corpus, sighting)) return false;
   const int fields = sighting.match.direct_fields;
   const bool is_small = sighting.node->keys.size() <= 3 || step.selects_fields;
@@ -66,8 +66,8 @@ bool IsPartOfView(const Step& step, const Store::Sighting& sighting) {
          });
 }
 
-void FindProjection(Site& site) {
-  Names candidates;
+void FindProjection(ViewSite& site) {
+  NameSet candidates;
   for (const std::size_t i : Thinned(site.showings.size(), 30)) {
     for (const auto& [name, value] : site.showings[i].step->request.facts) {
       const std::vector<std::string> wanted =
@@ -83,7 +83,7 @@ void FindProjection(Site& site) {
     }
   }
   for (const Value name : candidates) {
-    Names always;
+    NameSet always;
     for (const ViewSites::Showing& showing : site.showings) {
       const std::vector<std::string> wanted = ProjectedNames(showing.step->request.facts.Get(name));
       for (const Value member : wanted.empty() ? std::vector<Value>() : showing.node->keys) {
@@ -99,7 +99,7 @@ void FindProjection(Site& site) {
   }
 }
 
-bool Fits(const Site& site, const Names& view_names) {
+bool Fits(const ViewSite& site, const NameSet& view_names) {
   const auto shared = static_cast<std::size_t>(
       std::ranges::count_if(site.names, [&](Value name) { return view_names.contains(name); }));
   // Such as {id, name} inside another object.
@@ -112,7 +112,7 @@ bool Fits(const Site& site, const Names& view_names) {
 }
 
 // By operation, place and kind.
-using SitesByPlace = std::map<std::tuple<std::size_t, std::uint32_t, std::uint32_t>, Site>;
+using SitesByPlace = std::map<std::tuple<std::size_t, std::uint32_t, std::uint32_t>, ViewSite>;
 
 SitesByPlace CollectSites(Corpus& corpus) {
   SitesByPlace by_place;
@@ -121,13 +121,13 @@ SitesByPlace CollectSites(Corpus& corpus) {
       for (const Store::Sighting& sighting : step.sightings) {
         if (IsPartOfView(step, sighting)) continue;
         const Record* record = sighting.match.record;
-        Site& site =
+        ViewSite& site =
             by_place[{step.request.operation, sighting.place.name()->serial, record->kind->serial}];
         site.kind = record->kind;
         site.is_embedded = sighting.place.depth() > 2;
         if (site.names.size() < 500)
           site.names.insert(sighting.node->keys.begin(), sighting.node->keys.end());
-        if (site.showings.size() < 50 && IsTelling(corpus, step, sighting)) ++site.telling;
+        if (site.showings.size() < 50 && IsTellingSighting(corpus, step, sighting)) ++site.telling;
         site.showings.push_back({&step, sighting.node, record, false});
       }
     }
@@ -139,18 +139,18 @@ SitesByPlace CollectSites(Corpus& corpus) {
 
 ViewSites FindViewSites(Corpus& corpus) {
   SitesByPlace by_place = CollectSites(corpus);
-  std::vector<Site*> sites;
+  std::vector<ViewSite*> sites;
   for (auto& [where, site] : by_place) {
     if (2 * site.telling < std::min<std::size_t>(site.showings.size(), 50)) continue;
     FindProjection(site);
     sites.push_back(&site);
   }
   std::ranges::stable_sort(sites, std::greater(),
-                           [](const Site* site) { return site->names.size(); });
+                           [](const ViewSite* site) { return site->names.size(); });
 
   ViewSites found;
-  std::vector<Names> view_names;
-  for (const Site* site : sites) {
+  std::vector<NameSet> view_names;
+  for (const ViewSite* site : sites) {
     std::size_t index = 0;
     while (index < found.views.size() &&
            (found.views[index].kind != site->kind || !Fits(*site, view_names[index])))

@@ -14,7 +14,7 @@ constexpr std::size_t kBytesAtOnce = 1 << 20;
 constexpr std::size_t kManyValues = 4096;
 constexpr std::size_t kWaitingCells = 32;
 
-bool Recognises(std::string_view start) {
+bool IsAccessLog(std::string_view start) {
   // The last line may be cut short.
   return !Trim(start).starts_with('{') &&
          LogLayout::Infer(
@@ -136,7 +136,7 @@ class LogReader {
   std::optional<RowId> row_;
 };
 
-Status Read(Input& input, TraceData& data) {
+Status ReadAccessLog(Input& input, TraceData& data) {
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kSniffBytes));
   ASSIGN_OR_RETURN(LogLayout layout, data.log_format.empty()
                                          ? LogLayout::Infer(start).value_or(LogLayout())
@@ -155,6 +155,6 @@ Status ReadLogPart(Input& input, const LogLayout& layout, std::size_t lines_befo
   return LogReader(layout, data).ReadAll(input, lines_before);
 }
 
-const TraceFormat kAccessLog{"access log", Recognises, Read};
+const TraceFormat kAccessLog{"access log", IsAccessLog, ReadAccessLog};
 
 }  // namespace tracelore

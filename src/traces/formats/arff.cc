@@ -11,7 +11,7 @@
 namespace tracelore {
 namespace {
 
-bool Recognises(std::string_view start) {
+bool IsArff(std::string_view start) {
   static const RE2 declaration(R"((?im)^\s*@(relation|attribute)\s)", RE2::Latin1);
   return RE2::PartialMatch(start, declaration);
 }
@@ -175,7 +175,7 @@ class ArffReader {
   std::vector<std::size_t> columns_;
 };
 
-Status Read(Input& input, TraceData& data) {
+Status ReadArff(Input& input, TraceData& data) {
   ArffReader reader(input.name(), data);
   while (true) {
     ASSIGN_OR_RETURN(const std::optional<std::string_view> line, input.ReadLine());
@@ -186,6 +186,6 @@ Status Read(Input& input, TraceData& data) {
 
 }  // namespace
 
-const TraceFormat kArff{"ARFF", Recognises, Read};
+const TraceFormat kArff{"ARFF", IsArff, ReadArff};
 
 }  // namespace tracelore

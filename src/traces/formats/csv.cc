@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kPieces = 4;
 constexpr std::size_t kPieceBytes = 1 << 20;
 
-bool Recognises(std::string_view start) {
+bool IsCsv(std::string_view start) {
   static const RE2 markup(R"(^\s*(\{|\[\s*[{\["\]]|<[?!a-zA-Z]))", RE2::Latin1);
   return !RE2::PartialMatch(start, markup) && FindCsvLayout(start).has_value();
 }
@@ -133,7 +133,7 @@ class CsvReader {
   bool last_is_prose_ = false;
 };
 
-Status Read(Input& input, TraceData& data) {
+Status ReadCsv(Input& input, TraceData& data) {
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kSniffBytes));
   const CsvLayout layout = FindCsvLayout(start).value_or(CsvLayout());
   if (layout.header_is_data) {
@@ -151,6 +151,6 @@ Status ReadCsvPart(Input& input, const CsvLayout& layout, TraceData& data) {
   return CsvReader(input.name(), layout, data).ReadAll(input);
 }
 
-const TraceFormat kCsv{"CSV", Recognises, Read};
+const TraceFormat kCsv{"CSV", IsCsv, ReadCsv};
 
 }  // namespace tracelore

@@ -107,7 +107,7 @@ std::ptrdiff_t ProseMarks(const RecordShape& shape) {
 
 // The first record that names nearly all columns, since titles and group headings name few. But a
 // title can have as many commas as a row, so a later record wins if it is clearly not data.
-std::size_t FindHeader(const std::vector<RecordShape>& shapes, std::size_t length) {
+std::size_t FindHeaderRecord(const std::vector<RecordShape>& shapes, std::size_t length) {
   std::size_t fullest = 0;
   for (const RecordShape& shape : shapes) {
     if (shape.cells == length) fullest = std::max(fullest, shape.filled);
@@ -140,7 +140,7 @@ std::optional<CsvLayout> FindCsvLayout(std::string_view start) {
     const auto [length, records] = CommonestLength(shapes);
     if (std::pair(records, length) <= best_regularity) continue;
     best_regularity = {records, length};
-    const std::size_t header = FindHeader(shapes, length);
+    const std::size_t header = FindHeaderRecord(shapes, length);
     best = {separator, shapes[header].line, shapes[header].width,
             2 * Likeness(shapes, header).Recurring() > length};
   }

@@ -10,7 +10,7 @@
 namespace tracelore {
 namespace {
 
-bool Recognises(std::string_view start) {
+bool IsJaegerJson(std::string_view start) {
   static const RE2 operation(R"re((?i)"operation[ _-]?name"\s*:)re", RE2::Latin1);
   static const RE2 nested(R"re((?i)"(spans|references|tags)"\s*:\s*\[)re", RE2::Latin1);
   static const RE2 no_traces(R"re(^\s*\{\s*"data"\s*:\s*(\[\s*\]|null))re", RE2::Latin1);
@@ -119,7 +119,7 @@ class JaegerReader {
   std::string scratch_;
 };
 
-Status Read(Input& input, TraceData& data) {
+Status ReadJaegerJson(Input& input, TraceData& data) {
   JaegerReader reader(data);
   return ForEachJsonDocument(input, data.skipped, [&](JsonView document, std::size_t line) {
     reader.Read(document, AtLine(input.name(), line));
@@ -129,6 +129,6 @@ Status Read(Input& input, TraceData& data) {
 
 }  // namespace
 
-const TraceFormat kJaegerJson{"Jaeger JSON", Recognises, Read, true};
+const TraceFormat kJaegerJson{"Jaeger JSON", IsJaegerJson, ReadJaegerJson, true};
 
 }  // namespace tracelore

@@ -20,7 +20,7 @@ bool HoldsObjects(std::string_view start) {
   return RE2::PartialMatch(start, objects);
 }
 
-bool Recognises(std::string_view start) {
+bool IsJsonEvents(std::string_view start) {
   static const RE2 wrapped(
       R"re((?is)^\s*\{.*?"(data|rows|results?|records|hits|logs|entries|values?|items|events)"\s*:\s*\[\s*\{)re",
       RE2::Latin1);
@@ -101,7 +101,7 @@ class EventReader {
   std::map<std::string, std::size_t> by_lower_name_;
 };
 
-Status Read(Input& input, TraceData& data) {
+Status ReadJsonEvents(Input& input, TraceData& data) {
   EventReader reader(input.name(), data);
   ASSIGN_OR_RETURN(const std::string_view start, input.Peek(kSniffBytes));
   const bool is_alone = !HoldsObjects(start.substr(0, kSniffBytes)) &&
@@ -113,6 +113,6 @@ Status Read(Input& input, TraceData& data) {
 
 }  // namespace
 
-const TraceFormat kJsonEvents{"JSON events", Recognises, Read};
+const TraceFormat kJsonEvents{"JSON events", IsJsonEvents, ReadJsonEvents};
 
 }  // namespace tracelore

@@ -11,7 +11,7 @@
 namespace tracelore {
 namespace {
 
-bool Recognises(std::string_view start) {
+bool IsOtlpJson(std::string_view start) {
   static const RE2 top_key(
       R"re((?i)"(resource[ _-]?(spans|logs|metrics)"\s*:\s*\[|batches"\s*:\s*\[\s*[{\]]))re",
       RE2::Latin1);
@@ -216,7 +216,7 @@ class OtlpReader {
   std::string scratch_;
 };
 
-Status Read(Input& input, TraceData& data) {
+Status ReadOtlpJson(Input& input, TraceData& data) {
   OtlpReader reader(data);
   const auto read = [&](JsonView document, std::size_t line) {
     reader.ReadDocument(document, AtLine(input.name(), line));
@@ -227,6 +227,6 @@ Status Read(Input& input, TraceData& data) {
 
 }  // namespace
 
-const TraceFormat kOtlpJson{"OTLP JSON", Recognises, Read, true};
+const TraceFormat kOtlpJson{"OTLP JSON", IsOtlpJson, ReadOtlpJson, true};
 
 }  // namespace tracelore

@@ -19,9 +19,9 @@ using Wire = protozero::pbf_wire_type;
 
 constexpr char kFirstField = '\x0A';
 constexpr std::size_t kPrefixBytes = 4;
-constexpr int kMaxDepth = 8;
+constexpr int kMaxValueDepth = 8;
 
-constexpr std::uint32_t Field(std::uint32_t number, Wire wire = Wire::length_delimited) {
+constexpr std::uint32_t FieldTag(std::uint32_t number, Wire wire = Wire::length_delimited) {
   return protozero::tag_and_type(number, wire);
 }
 
@@ -49,7 +49,7 @@ std::string Hex(std::string_view bytes) {
 }
 
 // A batch starts with its resource or its spans, and a span with a trace id and a span id.
-bool Recognises(std::string_view start) {
+bool IsOtlpProtobuf(std::string_view start) {
   static const RE2 batch(
       R"((?s)^([\x00-\x09]...)?\x0A[\x80-\xFF]{0,4}[\x00-\x7F][\x0A\x12].*\x0A\x10.{16}\x12\x08)",
       RE2::Latin1);
@@ -82,7 +82,7 @@ class ProtobufReader {
   void AddAttribute(std::string_view pair, const std::string& prefix, int depth) {
     // Most values are plain text, which needs no copy.
     if (Message value = Parse(BytesAt(pair, 2));
-        prefix.empty() && value.next() && value.tag_and_type() == Field(1))
+        prefix.empty() && value.next() && value.tag_and_type() == FieldTag(1))
       return store_.AddAttribute(BytesAt(pair, 1), Bytes(value));
     const std::string key = prefix + std::string(BytesAt(pair, 1));
     const std::string text = ValueText(BytesAt(pair, 2), key, depth);
@@ -92,26 +92,26 @@ class ProtobufReader {
   // A map has no text: its members become attributes.
   std::string ValueText(std::string_view any_value, const std::string& key, int depth) {
     Message value = Parse(any_value);
-    if (depth > kMaxDepth || !value.next()) return "";
+    if (depth > kMaxValueDepth || !value.next()) return "";
     std::vector<std::string> items;
     switch (value.tag_and_type()) {
-      case Field(1):
+      case FieldTag(1):
         return value.get_string();
-      case Field(2, Wire::varint):
+      case FieldTag(2, Wire::varint):
         return value.get_uint64() != 0 ? "true" : "false";
-      case Field(3, Wire::varint):
+      case FieldTag(3, Wire::varint):
         return std::to_string(value.get_int64());
-      case Field(4, Wire::fixed64):
+      case FieldTag(4, Wire::fixed64):
         return FormatNumber(value.get_double());
-      case Field(5):
+      case FieldTag(5):
         ForEachAt(Bytes(value), 1,
                   [&](std::string_view item) { items.push_back(ValueText(item, key, depth + 1)); });
         return std::ranges::all_of(items, &std::string::empty) ? "" : Join(items, ",");
-      case Field(6):
+      case FieldTag(6):
         ForEachAt(Bytes(value), 1,
                   [&](std::string_view pair) { AddAttribute(pair, key + ".", depth + 1); });
         return "";
-      case Field(7):
+      case FieldTag(7):
         return EncodeBase64(Bytes(value));
       default:
         return "";
@@ -154,42 +154,42 @@ class ProtobufReader {
     std::vector<std::string_view> events;
     for (Message message = Parse(bytes); message.next();) {
       switch (message.tag_and_type()) {
-        case Field(1):
+        case FieldTag(1):
           trace_id = Hex(Bytes(message));
           break;
-        case Field(2):
+        case FieldTag(2):
           span.id = ToSpanId(Hex(Bytes(message)));
           break;
-        case Field(3):
+        case FieldTag(3):
           span.weight = WeightInTraceState(Bytes(message));
           break;
-        case Field(4):
+        case FieldTag(4):
           span.parent_id = ToSpanId(Hex(Bytes(message)));
           break;
-        case Field(5):
+        case FieldTag(5):
           span.name = store_.Intern(Bytes(message));
           break;
-        case Field(6, Wire::varint):
+        case FieldTag(6, Wire::varint):
           span.kind = ToSpanKind(std::to_string(message.get_uint64()));
           break;
-        case Field(7, Wire::fixed64):
+        case FieldTag(7, Wire::fixed64):
           span.start = Time(std::chrono::nanoseconds(message.get_sfixed64()));
           break;
-        case Field(8, Wire::fixed64):
+        case FieldTag(8, Wire::fixed64):
           span.end = Time(std::chrono::nanoseconds(message.get_sfixed64()));
           break;
-        case Field(9):
+        case FieldTag(9):
           AddAttribute(Bytes(message), "", 0);
           break;
-        case Field(11):
+        case FieldTag(11):
           events.push_back(Bytes(message));
           break;
-        case Field(15): {
+        case FieldTag(15): {
           Message status = message.get_message();
           span.failed = status.next(3, Wire::varint) && status.get_uint64() == 2;
           break;
         }
-        case Field(16, Wire::fixed32):
+        case FieldTag(16, Wire::fixed32):
           span.parent = ParentInFlags(message.get_fixed32());
           break;
         default:
@@ -228,7 +228,7 @@ StatusOr<std::optional<std::string_view>> NextBatch(Input& input, std::size_t& o
   }
 }
 
-Status Read(Input& input, TraceData& data) {
+Status ReadOtlpProtobuf(Input& input, TraceData& data) {
   ProtobufReader reader(data);
   const std::size_t spans = data.spans.span_count();
   for (std::size_t offset = 0;;) {
@@ -260,6 +260,6 @@ Status ReadOtlpRequest(std::string_view bytes, const std::string& name, TraceDat
   }
 }
 
-const TraceFormat kOtlpProtobuf{"OTLP protobuf", Recognises, Read, true};
+const TraceFormat kOtlpProtobuf{"OTLP protobuf", IsOtlpProtobuf, ReadOtlpProtobuf, true};
 
 }  // namespace tracelore

@@ -9,7 +9,7 @@
 namespace tracelore {
 namespace {
 
-bool Recognises(std::string_view start) {
+bool IsZipkinJson(std::string_view start) {
   static const RE2 endpoint(R"re((?i)"(local|remote)[ _-]?endpoint"\s*:\s*\{)re", RE2::Latin1);
   static const RE2 bare(
       R"re(^[\s\[]*\[\s*\{\s*"traceId"\s*:\s*"\w+"\s*,\s*("parentId"[^,]*,\s*)?"id"\s*:)re",
@@ -99,7 +99,7 @@ class ZipkinReader {
   std::string scratch_;
 };
 
-Status Read(Input& input, TraceData& data) {
+Status ReadZipkinJson(Input& input, TraceData& data) {
   ZipkinReader reader(data);
   return ForEachJsonDocument(input, data.skipped, [&](JsonView document, std::size_t line) {
     reader.Read(document, AtLine(input.name(), line));
@@ -109,6 +109,6 @@ Status Read(Input& input, TraceData& data) {
 
 }  // namespace
 
-const TraceFormat kZipkinJson{"Zipkin JSON", Recognises, Read, true};
+const TraceFormat kZipkinJson{"Zipkin JSON", IsZipkinJson, ReadZipkinJson, true};
 
 }  // namespace tracelore

@@ -8,7 +8,7 @@ namespace tracelore {
 namespace {
 
 // A writer that sorts its keys puts the version last, far beyond the start.
-bool Recognises(std::string_view start) {
+bool IsApiDocumentStart(std::string_view start) {
   static const RE2 yaml(
       R"re((?m)^["']?(openapi|swagger)["']?\s*:\s*["']?\d|^(components|definitions|paths):\s*\n\s+(["']?/|\w+:\s*\n))re",
       RE2::Latin1);
@@ -25,7 +25,7 @@ bool Recognises(std::string_view start) {
          RE2::PartialMatch(start, sign);
 }
 
-Status Read(Input& input, const std::string& /*name*/, Recording& recording) {
+Status ReadApiDocumentFile(Input& input, const std::string& /*name*/, Recording& recording) {
   ASSIGN_OR_RETURN(Tree tree, ReadDocument(input));
   if (tree["openapi"].absent() && tree["swagger"].absent())
     return absl::NotFoundError(
@@ -37,6 +37,6 @@ Status Read(Input& input, const std::string& /*name*/, Recording& recording) {
 
 }  // namespace
 
-const RecordingFormat kApiDocument{"OpenAPI document", Recognises, Read};
+const RecordingFormat kApiDocument{"OpenAPI document", IsApiDocumentStart, ReadApiDocumentFile};
 
 }  // namespace tracelore

@@ -11,7 +11,7 @@
 namespace tracelore {
 namespace {
 
-bool Recognises(std::string_view start) {
+bool IsCassette(std::string_view start) {
   static const RE2 list(
       R"re((?m)^:?(http_)?interactions:\s*(#.*\s*)*[-\[]|\A\s*\{[^\[{]*"(http_)?interactions"\s*:\s*\[\s*[{\]])re",
       RE2::Latin1);
@@ -42,7 +42,7 @@ std::string BodyText(const Tree& body, const Headers& headers) {
   return ToJson(body);
 }
 
-Entry::Message ReadMessage(const Tree& message) {
+Entry::Message ReadCassetteMessage(const Tree& message) {
   const Tree& body = Either(message["body"], message["content"]);
   Entry::Message read{HeadersOf(message["headers"])};
   read.body = body["base64_string"].is_string() ? DecodeBase64(body["base64_string"].text())
@@ -50,16 +50,16 @@ Entry::Message ReadMessage(const Tree& message) {
   return read;
 }
 
-Entry ReadEntry(const Tree& interaction) {
+Entry ReadCassetteEntry(const Tree& interaction) {
   const Tree& request = interaction["request"];
   const Tree& response = interaction["response"];
   const Tree& status =
       Either(response["status"]["code"], Either(response["code"], response["status_code"]));
   const std::string& recorded_at = interaction["recorded_at"].text();
   Entry entry{.method = ReplaceAll(request["method"].text(), ":", ""),
-              .request = ReadMessage(request),
+              .request = ReadCassetteMessage(request),
               .status = ParseWholeNumber(Either(status, response["status"]).text()).value_or(0),
-              .response = ReadMessage(response),
+              .response = ReadCassetteMessage(response),
               .time = ParseHttpDate(recorded_at),
               .duration = ParseDuration(response["duration"].text(), "ns").value_or(Duration())};
   if (!entry.time) entry.time = ParseTimestamp(recorded_at);
@@ -68,19 +68,19 @@ Entry ReadEntry(const Tree& interaction) {
   return entry;
 }
 
-Status Read(Input& input, const std::string& name, Recording& recording) {
+Status ReadCassette(Input& input, const std::string& name, Recording& recording) {
   ASSIGN_OR_RETURN(const Tree cassette, ReadDocument(input));
   const Tree& interactions = Either(cassette["http_interactions"], cassette["interactions"]);
   if (!interactions.is_array()) {
     return BadInput(AtLine(input.name(), 1), "the cassette has no list of interactions",
                     "record it again with a current version of its library");
   }
-  AddSession(name, ReadEntries(interactions, input.name(), ReadEntry), recording);
+  AddSession(name, ReadEntries(interactions, input.name(), ReadCassetteEntry), recording);
   return OkStatus();
 }
 
 }  // namespace
 
-const RecordingFormat kCassette{"VCR cassette", Recognises, Read};
+const RecordingFormat kCassette{"VCR cassette", IsCassette, ReadCassette};
 
 }  // namespace tracelore

@@ -22,7 +22,7 @@
 namespace tracelore {
 namespace {
 
-bool Recognises(std::string_view start) {
+bool StartsLikeHar(std::string_view start) {
   static const RE2 log(
       R"re((?i)"log"\s*:\s*\{\s*"(_\w+|version|creator|browser|comment|pages|entries)")re",
       RE2::Latin1);
@@ -193,7 +193,7 @@ Status ReadLogs(Input& input, const std::string& name, const SideFiles& side_fil
   return OkStatus();
 }
 
-Status Read(Input& input, const std::string& name, Recording& recording) {
+Status ReadHarFile(Input& input, const std::string& name, Recording& recording) {
   const SideFiles beside = [&](const std::string& file) {
     return ReadSideFile(FolderOf(input.name()), file, &recording.side_files);
   };
@@ -228,7 +228,7 @@ Status ReadZipped(Input& input, const std::string& name, Recording& recording) {
 
 }  // namespace
 
-const RecordingFormat kHar{"HAR", Recognises, Read};
+const RecordingFormat kHar{"HAR", StartsLikeHar, ReadHarFile};
 const RecordingFormat kZippedHar{"zipped HAR", IsZip, ReadZipped};
 
 }  // namespace tracelore

@@ -19,8 +19,8 @@ Tree NamesAndValues(const std::vector<Field>& fields) {
 }
 
 // `own` is the prefix of the keys that HAR has for responses alone.
-Tree Content(const Headers& headers, const std::string& body, std::size_t unsaved_bytes,
-             const std::string& own) {
+Tree HarContent(const Headers& headers, const std::string& body, std::size_t unsaved_bytes,
+                const std::string& own) {
   Tree content =
       Tree::Object({{own + "size", Tree::Int(body.size() + unsaved_bytes)},
                     {"mimeType", std::string(FindHeader(headers, "content-type").value_or(""))}});
@@ -81,7 +81,8 @@ Tree HarEntry(const Exchange& exchange, const HarNotes& notes) {
                                        {"queryString", NamesAndValues(ParseForm(asked.query()))}}),
                          asked.headers);
   if (asked.body.size() + notes.unsaved_request_bytes > 0 && !exchange.is_socket())
-    request.Add("postData", Content(asked.headers, asked.body, notes.unsaved_request_bytes, "_"));
+    request.Add("postData",
+                HarContent(asked.headers, asked.body, notes.unsaved_request_bytes, "_"));
   Tree response = Message(
       Tree::Object(
           {{"status", Tree::Int(notes.failure.empty() ? answered.status : 0)},
@@ -89,8 +90,8 @@ Tree HarEntry(const Exchange& exchange, const HarNotes& notes) {
            {"redirectURL", std::string(FindHeader(answered.headers, "location").value_or(""))}}),
       answered.headers);
   response.Add("content",
-               Content(answered.headers, exchange.is_socket() ? std::string() : answered.body,
-                       notes.unsaved_response_bytes, ""));
+               HarContent(answered.headers, exchange.is_socket() ? std::string() : answered.body,
+                          notes.unsaved_response_bytes, ""));
   if (!notes.failure.empty()) response.Add("_error", notes.failure);
 
   const Tree time = Tree::Number(std::round(1000 * Milliseconds(exchange.duration)) / 1000);

@@ -12,7 +12,7 @@
 namespace tracelore {
 namespace {
 
-bool Recognises(std::string_view start) {
+bool IsHoverfly(std::string_view start) {
   static const RE2 pairs(
       R"re((?s)"data"\s*:\s*\{.*"pairs"\s*:\s*\[\s*(\]|\{\s*"(request|response|labels)"))re",
       RE2::Latin1);
@@ -20,9 +20,10 @@ bool Recognises(std::string_view start) {
 }
 
 // The one text that a matcher stands for; nothing if it is a pattern.
-std::optional<std::string> Exactly(const Tree& matcher) {
+std::optional<std::string> ExactHoverflyValue(const Tree& matcher) {
   if (!matcher.is_container()) return matcher.is_string() ? matcher.text() : "";
-  if (matcher.is_array()) return matcher.size() == 0 ? "" : Exactly(matcher.items().front());
+  if (matcher.is_array())
+    return matcher.size() == 0 ? "" : ExactHoverflyValue(matcher.items().front());
   const Tree& value = matcher["value"];
   if (IsOneOf(Lower(Trim(matcher["matcher"].text())), {"exact", "json", "xml"}))
     return value.text();
@@ -35,13 +36,13 @@ std::optional<std::string> Exactly(const Tree& matcher) {
 }
 
 // From a map of names to matchers. Returns whether all were exact.
-bool ReadFields(const Tree& matchers, std::vector<Field>& fields) {
+bool ReadHoverflyFields(const Tree& matchers, std::vector<Field>& fields) {
   bool all_exact = true;
   for (std::size_t i = 0; i < matchers.keys().size(); ++i) {
     const Tree& matcher = matchers.items()[i];
     const Tree& values = matcher.size() > 0 ? matcher.items().front()["value"] : matcher;
     for (const Tree& one : values.is_array() ? values.items() : std::vector{matcher}) {
-      const std::optional<std::string> value = Exactly(one);
+      const std::optional<std::string> value = ExactHoverflyValue(one);
       if (value) fields.push_back({matchers.keys()[i], *value});
       all_exact &= value.has_value();
     }
@@ -51,11 +52,11 @@ bool ReadFields(const Tree& matchers, std::vector<Field>& fields) {
 
 std::optional<std::string> ReadQuery(const Tree& request) {
   const Tree& query = request["query"];
-  if (!request["deprecatedQuery"].absent()) return Exactly(request["deprecatedQuery"]);
+  if (!request["deprecatedQuery"].absent()) return ExactHoverflyValue(request["deprecatedQuery"]);
   if (!query.is_object() || (query.size() > 0 && !query.items().front().is_array()))
-    return Exactly(query);
+    return ExactHoverflyValue(query);
   std::vector<Field> joined;
-  if (!ReadFields(query, joined)) return std::nullopt;
+  if (!ReadHoverflyFields(query, joined)) return std::nullopt;
   // One exact matcher holds all values of a repeated parameter.
   std::vector<Field> fields;
   for (const auto& [name, values] : joined) {
@@ -65,19 +66,22 @@ std::optional<std::string> ReadQuery(const Tree& request) {
 }
 
 std::optional<std::string> ReadRequestBody(const Tree& body) {
-  if (body.size() == 0 || body.items().front()["matcher"].text() != "form") return Exactly(body);
+  if (body.size() == 0 || body.items().front()["matcher"].text() != "form")
+    return ExactHoverflyValue(body);
   std::vector<Field> fields;
-  return ReadFields(body.items().front()["value"], fields) ? std::optional(FormatForm(fields))
-                                                           : std::nullopt;
+  return ReadHoverflyFields(body.items().front()["value"], fields)
+             ? std::optional(FormatForm(fields))
+             : std::nullopt;
 }
 
 // Nothing if the pair is a pattern or a template.
-std::optional<Entry> ReadEntry(const Tree& pair, const std::string& file, Recording& recording) {
+std::optional<Entry> ReadHoverflyPair(const Tree& pair, const std::string& file,
+                                      Recording& recording) {
   const Tree& request = pair["request"];
   const Tree& response = pair["response"];
-  const std::optional<std::string> path = Exactly(request["path"]);
+  const std::optional<std::string> path = ExactHoverflyValue(request["path"]);
   const std::optional<std::string> query = ReadQuery(request);
-  Entry entry{.method = Exactly(request["method"]).value_or(""),
+  Entry entry{.method = ExactHoverflyValue(request["method"]).value_or(""),
               .request = {.body = ReadRequestBody(request["body"])},
               .status = ParseWholeNumber(response["status"].text()).value_or(0),
               .response = {HeadersOf(response["headers"]), response["body"].text()},
@@ -85,11 +89,12 @@ std::optional<Entry> ReadEntry(const Tree& pair, const std::string& file, Record
   if (path.value_or("").empty() || !query || entry.method.empty() || !entry.request.body ||
       response["templated"] == Tree::Bool(true))
     return std::nullopt;
-  ReadFields(request["headers"], entry.request.headers);
+  ReadHoverflyFields(request["headers"], entry.request.headers);
   if (request["body"].size() > 0 && request["body"].items().front()["matcher"].text() == "form")
     SetHeader(entry.request.headers, "Content-Type", "application/x-www-form-urlencoded");
-  const std::string host = Exactly(request["destination"]).value_or("");
-  const std::string scheme = Exactly(request["scheme"]) == "https" ? "https://" : "http://";
+  const std::string host = ExactHoverflyValue(request["destination"]).value_or("");
+  const std::string scheme =
+      ExactHoverflyValue(request["scheme"]) == "https" ? "https://" : "http://";
   entry.url = (host.empty() ? "" : scheme + host) + *path + (query->empty() ? "" : "?" + *query);
   EraseHeader(entry.response.headers, "hoverfly");
   if (response["encodedBody"] == Tree::Bool(true))
@@ -112,14 +117,14 @@ ScenarioStates StatesOf(const Tree& states) {
   return read;
 }
 
-Status Read(Input& input, const std::string& name, Recording& recording) {
+Status ReadHoverfly(Input& input, const std::string& name, Recording& recording) {
   ASSIGN_OR_RETURN(const Tree simulation, ReadDocument(input));
   std::vector<Entry> entries;
   std::vector<StateStep> steps;
   std::size_t number = 0;
   for (const Tree& pair : simulation["data"]["pairs"].items()) {
     const std::string place = fmt::format("{}: pair {}", input.name(), ++number);
-    std::optional<Entry> entry = ReadEntry(pair, input.name(), recording);
+    std::optional<Entry> entry = ReadHoverflyPair(pair, input.name(), recording);
     if (!entry) {
       recording.skipped.Add("a pattern or a template, not a recorded exchange", place);
       continue;
@@ -143,6 +148,6 @@ Status Read(Input& input, const std::string& name, Recording& recording) {
 
 }  // namespace
 
-const RecordingFormat kHoverfly{"Hoverfly simulation", Recognises, Read};
+const RecordingFormat kHoverfly{"Hoverfly simulation", IsHoverfly, ReadHoverfly};
 
 }  // namespace tracelore

@@ -8,7 +8,7 @@
 namespace tracelore {
 namespace {
 
-bool Recognises(std::string_view start) {
+bool IsNock(std::string_view start) {
   static const RE2 list(R"(\A\s*\[\s*\{)", RE2::Latin1);
   static const RE2 scope(R"re("scope"\s*:\s*"https?:)re", RE2::Latin1);
   static const RE2 path(R"re((?s)"path"\s*:\s*"/.*"(body|response|rawHeaders)"\s*:)re",
@@ -27,7 +27,7 @@ Headers RawHeaders(const Tree& call) {
   return HeadersOf(map);
 }
 
-Entry ReadEntry(const Tree& call) {
+Entry ReadNockCall(const Tree& call) {
   Entry entry{
       .method = call["method"].absent() ? "GET" : StoredBody(call["method"]),
       .request = {HeadersOf(call["reqheaders"]), StoredBody(call["body"])},
@@ -50,14 +50,14 @@ Entry ReadEntry(const Tree& call) {
   return entry;
 }
 
-Status Read(Input& input, const std::string& name, Recording& recording) {
+Status ReadNock(Input& input, const std::string& name, Recording& recording) {
   ASSIGN_OR_RETURN(const Tree calls, ReadDocument(input));
-  AddSession(name, ReadEntries(calls, input.name(), ReadEntry), recording);
+  AddSession(name, ReadEntries(calls, input.name(), ReadNockCall), recording);
   return OkStatus();
 }
 
 }  // namespace
 
-const RecordingFormat kNock{"nock fixture", Recognises, Read};
+const RecordingFormat kNock{"nock fixture", IsNock, ReadNock};
 
 }  // namespace tracelore

@@ -10,7 +10,7 @@
 namespace tracelore {
 namespace {
 
-bool Recognises(std::string_view start) {
+bool IsTestProxy(std::string_view start) {
   static const RE2 entries(
       R"re("Entries"\s*:\s*\[\s*(\{\s*"(Request|Response|Status)[A-Z]|\]\s*,\s*"Variables"))re",
       RE2::Latin1);
@@ -18,7 +18,7 @@ bool Recognises(std::string_view start) {
 }
 
 // JSON stands as it is, other text as a string or a list of lines, and anything else in base64.
-Entry::Message ReadMessage(const Tree& headers, const Tree& body) {
+Entry::Message ReadTestProxyMessage(const Tree& headers, const Tree& body) {
   Entry::Message message{HeadersOf(headers), StoredBody(body)};
   const std::string type = MediaType(message.headers);
   const bool is_text = type.starts_with("text/") ||
@@ -39,23 +39,23 @@ Entry::Message ReadMessage(const Tree& headers, const Tree& body) {
   return message;
 }
 
-Entry ReadEntry(const Tree& json) {
+Entry ReadTestProxyEntry(const Tree& json) {
   Entry entry{.method = StoredBody(json["RequestMethod"]),
-              .request = ReadMessage(json["RequestHeaders"], json["RequestBody"]),
+              .request = ReadTestProxyMessage(json["RequestHeaders"], json["RequestBody"]),
               .status = ParseWholeNumber(json["StatusCode"].text()).value_or(0),
-              .response = ReadMessage(json["ResponseHeaders"], json["ResponseBody"])};
+              .response = ReadTestProxyMessage(json["ResponseHeaders"], json["ResponseBody"])};
   if (json["RequestUri"].is_string()) entry.url = json["RequestUri"].text();
   return entry;
 }
 
-Status Read(Input& input, const std::string& name, Recording& recording) {
+Status ReadTestProxy(Input& input, const std::string& name, Recording& recording) {
   ASSIGN_OR_RETURN(const Tree file, ReadDocument(input));
-  AddSession(name, ReadEntries(file["Entries"], input.name(), ReadEntry), recording);
+  AddSession(name, ReadEntries(file["Entries"], input.name(), ReadTestProxyEntry), recording);
   return OkStatus();
 }
 
 }  // namespace
 
-const RecordingFormat kTestProxy{"test-proxy recording", Recognises, Read};
+const RecordingFormat kTestProxy{"test-proxy recording", IsTestProxy, ReadTestProxy};
 
 }  // namespace tracelore

@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool Recognises(std::string_view start) {
+bool IsWireMock(std::string_view start) {
   static const RE2 request(
       R"re("request"\s*:\s*\{\s*"(url(Path)?(Pattern|Template)?|method|headers|bodyPatterns|\w+Parameters|cookies|basicAuth\w*|host|multipartPatterns)")re",
       RE2::Latin1);
@@ -52,7 +52,7 @@ void ReadBodyFile(Mapping& mapping) {
   mapping.stub.Find("response")->Set("base64Body", EncodeBase64(body.value_or("")));
 }
 
-Status Read(Input& input, const std::string& /*name*/, Recording& recording) {
+Status ReadWireMock(Input& input, const std::string& /*name*/, Recording& recording) {
   ASSIGN_OR_RETURN(const Tree document, ReadDocument(input));
   const fs::path root = RootOf(input.name());
   const bool is_list = document["mappings"].is_array();
@@ -70,7 +70,7 @@ Status Read(Input& input, const std::string& /*name*/, Recording& recording) {
 }
 
 // The one text that a matcher stands for; nothing if it is a pattern.
-std::optional<std::string> Exactly(const Tree& matcher) {
+std::optional<std::string> ExactWireMockValue(const Tree& matcher) {
   for (const char* kind : {"equalTo", "equalToJson", "equalToXml"}) {
     const Tree& value = matcher[kind];
     if (value.absent()) continue;
@@ -82,11 +82,11 @@ std::optional<std::string> Exactly(const Tree& matcher) {
                                            : DecodeBase64(matcher["binaryEqualTo"].text());
 }
 
-bool ReadFields(const Tree& matchers, std::vector<Field>& fields) {
+bool ReadWireMockFields(const Tree& matchers, std::vector<Field>& fields) {
   for (const std::string& name : matchers.keys()) {
     const Tree& all = matchers[name]["hasExactly"];
     for (const Tree& matcher : all.is_array() ? all.items() : std::vector{matchers[name]}) {
-      const std::optional<std::string> value = Exactly(matcher);
+      const std::optional<std::string> value = ExactWireMockValue(matcher);
       if (!value) return false;
       fields.push_back({name, *value});
     }
@@ -101,7 +101,7 @@ bool HasOnly(const Tree& object, std::initializer_list<std::string_view> keys) {
 }
 
 // Nothing unless the stub is one request with one answer.
-std::optional<Entry> ReadEntry(const Mapping& mapping) {
+std::optional<Entry> ReadWireMockEntry(const Mapping& mapping) {
   const Tree& request = mapping.stub["request"];
   const Tree& response = mapping.stub["response"];
   const std::vector<Tree>& bodies = request["bodyPatterns"].items();
@@ -109,7 +109,7 @@ std::optional<Entry> ReadEntry(const Mapping& mapping) {
       .place = mapping.place,
       .method = request["method"].text(),
       .url = request["url"].text() + request["urlPath"].text(),
-      .request = {.body = bodies.empty() ? "" : Exactly(bodies.front())},
+      .request = {.body = bodies.empty() ? "" : ExactWireMockValue(bodies.front())},
       .status = ParseWholeNumber(response["status"].text()).value_or(200),
       .response = {HeadersOf(response["headers"]), MappedBody(response)},
       .duration =
@@ -122,8 +122,8 @@ std::optional<Entry> ReadEntry(const Mapping& mapping) {
                         mapping.flaw.empty() && entry.status != 429 && entry.status != 503 &&
                         !IsOneOf(entry.method, {"", "ANY", "GET_OR_HEAD"}) && !entry.url->empty() &&
                         bodies.size() < 2 && entry.request.body &&
-                        ReadFields(request["headers"], entry.request.headers) &&
-                        ReadFields(request["queryParameters"], query);
+                        ReadWireMockFields(request["headers"], entry.request.headers) &&
+                        ReadWireMockFields(request["queryParameters"], query);
   if (!is_exact) return std::nullopt;
   if (!query.empty() && !Contains(*entry.url, "?")) *entry.url += "?" + FormatForm(query);
   return entry;
@@ -178,7 +178,7 @@ bool RunsBackwards(const std::vector<Mapping>& set) {
     for (const auto& [scenario, state] : step.leaves)
       backwards += awaited.contains(scenario + '\n' + state) ? 1 : -1;
     for (const auto& [scenario, state] : step.needs) awaited.insert(scenario + '\n' + state);
-    const std::optional<Entry> entry = ReadEntry(mapping);
+    const std::optional<Entry> entry = ReadWireMockEntry(mapping);
     if (!entry) continue;
     if (const auto date = ParseHttpDate(FindHeader(entry->response.headers, "date").value_or(""))) {
       backwards += !latest || date == latest ? 0 : date < latest ? 1 : -1;
@@ -210,7 +210,7 @@ void AddSet(std::vector<Mapping>& set, Recording& recording) {
   std::vector<std::optional<Entry>> entries;
   std::vector<StateStep> steps;
   for (const Mapping& mapping : set) {
-    entries.push_back(ReadEntry(mapping));
+    entries.push_back(ReadWireMockEntry(mapping));
     steps.push_back(StepOf(mapping.stub));
   }
   const std::vector<std::size_t> order = InStateOrder(steps);
@@ -267,6 +267,6 @@ void AddMappedSessions(Recording& recording) {
   for (auto& [folder, set] : sets) AddSet(set, recording);
 }
 
-const RecordingFormat kWireMock{"WireMock mapping", Recognises, Read};
+const RecordingFormat kWireMock{"WireMock mapping", IsWireMock, ReadWireMock};
 
 }  // namespace tracelore

@@ -114,7 +114,7 @@ std::optional<Tree> FromBytes(const Content& content) { return EncodeBase64(cont
 std::string ToBytes(const Tree& tree) { return DecodeBase64(tree.text()).value_or(""); }
 
 // The first that parses a body names its format.
-constexpr std::array kFormats = {
+constexpr std::array kBodyFormats = {
     BodyFormat{"msgpack", FromBinaryJson<BinaryJson::kMessagePack>,
                ToBinary<BinaryJson::kMessagePack>},
     BodyFormat{"cbor", FromBinaryJson<BinaryJson::kCbor>, ToBinary<BinaryJson::kCbor>},
@@ -135,7 +135,7 @@ constexpr std::array kFormats = {
 Body ParseBody(const Headers& headers, std::string_view bytes, const RepeatedElements& repeated) {
   if (bytes.empty()) return {};
   const Content content{bytes, MediaType(headers), repeated, IsEventStream(headers)};
-  for (const BodyFormat& format : kFormats) {
+  for (const BodyFormat& format : kBodyFormats) {
     if (std::optional<Tree> tree = format.parse(content)) {
       return {std::string(format.name), std::move(*tree)};
     }
@@ -144,12 +144,12 @@ Body ParseBody(const Headers& headers, std::string_view bytes, const RepeatedEle
 }
 
 bool IsBodyFormat(std::string_view name) {
-  return std::ranges::find(kFormats, name, &BodyFormat::name) != kFormats.end();
+  return std::ranges::find(kBodyFormats, name, &BodyFormat::name) != kBodyFormats.end();
 }
 
 std::string FormatBody(std::string_view format, const Tree& tree) {
-  const auto* found = std::ranges::find(kFormats, format, &BodyFormat::name);
-  return found == kFormats.end() ? "" : found->format(tree);
+  const auto* found = std::ranges::find(kBodyFormats, format, &BodyFormat::name);
+  return found == kBodyFormats.end() ? "" : found->format(tree);
 }
 
 }  // namespace tracelore

@@ -8,21 +8,22 @@
 namespace tracelore {
 namespace {
 
-std::optional<GraphqlRequest> Parsed(const std::string& query, const std::string& variables = "{}",
-                                     const std::string& operation = "") {
+std::optional<GraphqlRequest> ParsedQuery(const std::string& query,
+                                          const std::string& variables = "{}",
+                                          const std::string& operation = "") {
   const Tree body = Tree::Object(
       {{"query", query}, {"variables", *ParseJson(variables)}, {"operationName", operation}});
   return ParseGraphql({"POST", "/graphql", {}, ToJson(body)});
 }
 
 std::string Arguments(const std::string& query, const std::string& variables = "{}") {
-  return ToJson(Parsed(query, variables).value().Arguments());
+  return ToJson(ParsedQuery(query, variables).value().Arguments());
 }
 
 // What the query takes from `data`, and "?" if that lacks something.
 std::string Selected(const std::string& query, const std::string& data) {
   bool complete = true;
-  const Tree selected = Select(*ParseJson(data), Parsed(query).value().selection, complete);
+  const Tree selected = Select(*ParseJson(data), ParsedQuery(query).value().selection, complete);
   return ToJson(selected) + (complete ? "" : "?");
 }
 
@@ -50,9 +51,9 @@ TEST(Graphql, FillsInVariablesAndTheirDefaults) {
 
 TEST(Graphql, RunsTheNamedOperation) {
   const std::string document = "query A { a } mutation B { b { c(n: 1) } }";
-  EXPECT_FALSE(Parsed(document, "{}", "A")->mutates);
-  EXPECT_TRUE(Parsed(document, "{}", "B")->mutates);
-  EXPECT_EQ(ToJson(Parsed(document, "{}", "B")->Arguments()), R"({"b":{"c":{"n":1}}})");
+  EXPECT_FALSE(ParsedQuery(document, "{}", "A")->mutates);
+  EXPECT_TRUE(ParsedQuery(document, "{}", "B")->mutates);
+  EXPECT_EQ(ToJson(ParsedQuery(document, "{}", "B")->Arguments()), R"({"b":{"c":{"n":1}}})");
 }
 
 TEST(Graphql, SelectsThroughAliasesFragmentsAndDirectives) {
@@ -61,7 +62,7 @@ TEST(Graphql, SelectsThroughAliasesFragmentsAndDirectives) {
                      R"({"u":[{"d":4,"c":3,"b":2,"a":1}]})"),
             R"({"mine":[{"a":1,"b":2}]})");
   EXPECT_EQ(ToJson(WithoutAliases(*ParseJson(R"({"x":[{"y":1}]})"),
-                                  Parsed("{ x: u { y: a } }")->selection)),
+                                  ParsedQuery("{ x: u { y: a } }")->selection)),
             R"({"u":[{"a":1}]})");
 }
 
@@ -74,17 +75,17 @@ TEST(Graphql, SaysWhenTheDataCannotAnswer) {
 TEST(Graphql, RefusesOtherTextAndEndlessFragments) {
   for (const char* query : {"", "red shoes", "SELECT * FROM t", "{}", "{ a(b) }", "{ ...Missing }",
                             "{ ...F } fragment F on T { a ...F }"}) {
-    EXPECT_FALSE(Parsed(query)) << query;
+    EXPECT_FALSE(ParsedQuery(query)) << query;
   }
-  EXPECT_FALSE(Parsed("{ a(b: " + std::string(5000, '[') + std::string(5000, ']') + ") }"));
+  EXPECT_FALSE(ParsedQuery("{ a(b: " + std::string(5000, '[') + std::string(5000, ']') + ") }"));
 }
 
 RC_GTEST_PROP(Graphql, CutOffAnywhereIsRefused, ()) {
   const std::string query =
       R"(query Q($v: [Int] = [1]) { x: a(b: {c: "d"}) @e { ... on T { f } } })";
   const auto kept = *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, query.size()));
-  RC_ASSERT(Parsed(query).has_value());
-  RC_ASSERT(!Parsed(query.substr(0, kept)).has_value());
+  RC_ASSERT(ParsedQuery(query).has_value());
+  RC_ASSERT(!ParsedQuery(query.substr(0, kept)).has_value());
 }
 
 }  // namespace

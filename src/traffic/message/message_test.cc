@@ -9,27 +9,27 @@
 namespace tracelore {
 namespace {
 
-std::string Parsed(const std::string& type, const std::string& bytes,
-                   const RepeatedElements& repeated = {}) {
+std::string ParsedBody(const std::string& type, const std::string& bytes,
+                       const RepeatedElements& repeated = {}) {
   const Body body = ParseBody({{"Content-Type", type}}, bytes, repeated);
   return body.format + " " + ToJson(body.tree);
 }
 
 TEST(Body, BecomesATreeByItsContent) {
-  EXPECT_EQ(Parsed("text/plain", R"({"a": 1.50})"), R"(json {"a":1.50})");
-  EXPECT_EQ(Parsed("application/json", "{broken"), R"(text "{broken")");
-  EXPECT_EQ(Parsed("application/x-www-form-urlencoded", "a=1&a=x+y"),
+  EXPECT_EQ(ParsedBody("text/plain", R"({"a": 1.50})"), R"(json {"a":1.50})");
+  EXPECT_EQ(ParsedBody("application/json", "{broken"), R"(text "{broken")");
+  EXPECT_EQ(ParsedBody("application/x-www-form-urlencoded", "a=1&a=x+y"),
             R"(form {"a":"1","a~2":"x y"})");
-  EXPECT_EQ(Parsed("text/calendar", "A:1\r\nB:2\r\n"), R"(crlf_lines ["A:1","B:2",""])");
-  EXPECT_EQ(Parsed("image/png", "\x89PNG"), R"(bytes "iVBORw==")");
-  EXPECT_EQ(Parsed("text/xml", R"(<r k="v"><i>1</i><i>2</i><e/></r>)"),
+  EXPECT_EQ(ParsedBody("text/calendar", "A:1\r\nB:2\r\n"), R"(crlf_lines ["A:1","B:2",""])");
+  EXPECT_EQ(ParsedBody("image/png", "\x89PNG"), R"(bytes "iVBORw==")");
+  EXPECT_EQ(ParsedBody("text/xml", R"(<r k="v"><i>1</i><i>2</i><e/></r>)"),
             R"(xml {"r":{"@k":"v","i":["1","2"],"e":""}})");
 }
 
 TEST(Xml, AnElementThatMayRepeatIsAlwaysAnArray) {
   RepeatedElements repeated;
   CollectRepeated(ParseXml("<r><a:i/><a:i/></r>").value(), repeated);
-  EXPECT_EQ(Parsed("text/xml", "<r><b:i>1</b:i></r>", repeated), R"(xml {"r":{"b:i":["1"]}})");
+  EXPECT_EQ(ParsedBody("text/xml", "<r><b:i>1</b:i></r>", repeated), R"(xml {"r":{"b:i":["1"]}})");
 }
 
 TEST(Xml, ResponsesKeepNamespacesAndRequestsLoseThem) {

@@ -15,7 +15,7 @@ std::string LocalName(std::string_view name) {
   return std::string(name.substr(name.find(':') + 1));
 }
 
-std::string Pair(std::string_view parent, std::string_view child) {
+std::string ParentAndChild(std::string_view parent, std::string_view child) {
   return LocalName(parent) + "/" + LocalName(child);
 }
 
@@ -36,7 +36,7 @@ Tree FromElement(pugi::xml_node element, const RepeatedElements& repeated, int d
     Tree value = FromElement(child, repeated, depth + 1);
     if (value.absent()) return {};
     const auto [place, is_first] = places.try_emplace(child.name(), tree.size());
-    if (is_first && !repeated.contains(Pair(element.name(), child.name()))) {
+    if (is_first && !repeated.contains(ParentAndChild(element.name(), child.name()))) {
       tree.Add(child.name(), std::move(value));
       continue;
     }
@@ -77,7 +77,7 @@ void Collect(const Tree& tree, std::string_view name, RepeatedElements& repeated
   for (std::size_t i = 0; i < tree.size(); ++i) {
     const Tree& child = tree.items()[i];
     if (tree.is_object() && (child.is_array() || IsItemOfList(tree, name, tree.keys()[i])))
-      repeated.insert(Pair(name, tree.keys()[i]));
+      repeated.insert(ParentAndChild(name, tree.keys()[i]));
     Collect(child, tree.is_object() ? tree.keys()[i] : name, repeated);
   }
 }

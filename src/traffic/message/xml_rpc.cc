@@ -6,7 +6,7 @@
 namespace tracelore {
 namespace {
 
-std::vector<Tree> Each(const Tree& element) {
+std::vector<Tree> EachElement(const Tree& element) {
   if (element.absent()) return {};
   return element.is_array() ? element.items() : std::vector{element};
 }
@@ -17,12 +17,12 @@ Tree FromValue(const Tree& value) {
   const Tree& content = value.items().front();
   if (type == "array") {
     Tree array = Tree::Array();
-    for (const Tree& item : Each(content["data"]["value"])) array.Push(FromValue(item));
+    for (const Tree& item : EachElement(content["data"]["value"])) array.Push(FromValue(item));
     return array;
   }
   if (type == "struct") {
     Tree object = Tree::Object();
-    for (const Tree& member : Each(content["member"]))
+    for (const Tree& member : EachElement(content["member"]))
       object.Add(member["name"].text(), FromValue(member["value"]));
     // A lone member with such a name would be read back as a tag.
     if (object.size() != 1 || !object.keys().front().starts_with('#')) return object;
@@ -71,7 +71,7 @@ std::optional<Tree> FromXmlRpc(const Tree& document) {
   const Tree& root = document.items().front();
   if (!root["fault"].absent()) return Tree::Object({{"fault", FromValue(root["fault"]["value"])}});
   Tree parameters = Tree::Array();
-  for (const Tree& parameter : Each(root["params"]["param"]))
+  for (const Tree& parameter : EachElement(root["params"]["param"]))
     parameters.Push(FromValue(parameter["value"]));
   return Tree::Object({{"methodName", root["methodName"]}, {"params", parameters}});
 }

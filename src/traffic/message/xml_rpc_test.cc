@@ -8,7 +8,7 @@
 namespace tracelore {
 namespace {
 
-Tree Read(const std::string& xml) { return FromXmlRpc(ParseXml(xml).value()).value(); }
+Tree ReadXmlRpc(const std::string& xml) { return FromXmlRpc(ParseXml(xml).value()).value(); }
 
 std::string Returning(const std::string& value) {
   return "<methodResponse><params><param><value>" + value +
@@ -16,10 +16,11 @@ std::string Returning(const std::string& value) {
 }
 
 TEST(XmlRpc, ReadsACallWithAndWithoutParameters) {
-  EXPECT_EQ(ToJson(Read("<methodCall>\n <methodName>a.b</methodName>\n <params>\n  <param><value>"
+  EXPECT_EQ(
+      ToJson(ReadXmlRpc("<methodCall>\n <methodName>a.b</methodName>\n <params>\n  <param><value>"
                         "<int>41</int></value></param>\n </params>\n</methodCall>")),
-            R"({"methodName":"a.b","params":[41]})");
-  EXPECT_EQ(ToJson(Read("<methodCall><methodName>a</methodName></methodCall>")),
+      R"({"methodName":"a.b","params":[41]})");
+  EXPECT_EQ(ToJson(ReadXmlRpc("<methodCall><methodName>a</methodName></methodCall>")),
             R"({"methodName":"a","params":[]})");
 }
 
@@ -46,7 +47,7 @@ TEST(XmlRpc, ReadsEachTypeAndWritesItBackAsItWas) {
       {"<struct><member><name>a</name><value><int>1</int></value></member></struct>", R"({"a":1})"},
   };
   for (const auto& [xml, json] : cases) {
-    const Tree message = Read(Returning(xml));
+    const Tree message = ReadXmlRpc(Returning(xml));
     EXPECT_EQ(ToJson(message["params"]), "[" + json + "]");
     EXPECT_THAT(ToXml(ToXmlRpc(message)), testing::EndsWith(Returning(xml)));
   }
@@ -55,7 +56,7 @@ TEST(XmlRpc, ReadsEachTypeAndWritesItBackAsItWas) {
 TEST(XmlRpc, TellsAMemberFromATag) {
   const std::string xml =
       Returning("<struct><member><name>#rows</name><value><int>1</int></value></member></struct>");
-  EXPECT_THAT(ToXml(ToXmlRpc(Read(xml))), testing::EndsWith(xml));
+  EXPECT_THAT(ToXml(ToXmlRpc(ReadXmlRpc(xml))), testing::EndsWith(xml));
 }
 
 TEST(XmlRpc, KeepsAFaultApartFromAResult) {
@@ -63,8 +64,8 @@ TEST(XmlRpc, KeepsAFaultApartFromAResult) {
       "<methodResponse><fault><value><struct><member><name>faultCode</name><value><int>4</int>"
       "</value></member><member><name>faultString</name><value><string>No</string></value>"
       "</member></struct></value></fault></methodResponse>";
-  EXPECT_EQ(ToJson(Read(xml)), R"({"fault":{"faultCode":4,"faultString":"No"}})");
-  EXPECT_THAT(ToXml(ToXmlRpc(Read(xml))), testing::EndsWith(xml));
+  EXPECT_EQ(ToJson(ReadXmlRpc(xml)), R"({"fault":{"faultCode":4,"faultString":"No"}})");
+  EXPECT_THAT(ToXml(ToXmlRpc(ReadXmlRpc(xml))), testing::EndsWith(xml));
 }
 
 TEST(XmlRpc, LeavesOtherDocuments) { EXPECT_FALSE(FromXmlRpc(*ParseXml("<methods/>"))); }

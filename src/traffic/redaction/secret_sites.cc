@@ -23,7 +23,7 @@ bool Lists(const std::vector<std::string>& names, std::string_view name) {
                              [&](const std::string& listed) { return IsNamed(name, listed); });
 }
 
-bool IsPlainText(std::string_view bytes) {
+bool IsSearchableText(std::string_view bytes) {
   const auto is_plain = [](char c) { return absl::ascii_isprint(c) || absl::ascii_isspace(c); };
   const auto is_control = [&](char c) { return absl::ascii_isascii(c) && !is_plain(c); };
   return static_cast<std::size_t>(std::ranges::count_if(bytes, is_plain)) >= kLeastEncodedBytes &&
@@ -41,7 +41,7 @@ std::string Decoded(std::string_view text) {
     const std::size_t digits =
         text.find_last_not_of("=\n") + 1 - std::ranges::count(Trim(text), '\n');
     const bool is_whole = 2 * plain.size() == digits || (4 * plain.size() + 2) / 3 == digits;
-    if (decoded.empty() && is_whole && IsPlainText(plain)) decoded = plain;
+    if (decoded.empty() && is_whole && IsSearchableText(plain)) decoded = plain;
   });
   return decoded;
 }

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kPlainStart = "application/json; for=\"";
 
 // What a dialect says of itself is no part of the call.
-void MakePlain(const Dialect& dialect, Headers& headers, bool has_type = true) {
+void MakeHeadersPlain(const Dialect& dialect, Headers& headers, bool has_type = true) {
   std::erase_if(headers, [](const Field& header) {
     return IsTransferHeader(header.name) ||
            IsOneOf(Lower(header.name),
@@ -163,7 +163,7 @@ StatusOr<Request> Translator::Plain(Request wire, std::size_t max_bytes, bool is
   ASSIGN_OR_RETURN(wire.body, PlainBody(Side::kRequest, messages, is_list));
   if (method_ != nullptr && Contains(wire.body, "\"updateMask\""))
     wire.body = WithMaskApplied(wire.body);
-  MakePlain(dialect_, wire.headers);
+  MakeHeadersPlain(dialect_, wire.headers);
   if (dialect_.is_call()) EraseHeader(wire.headers, "accept");
   return wire;
 }
@@ -171,7 +171,7 @@ StatusOr<Request> Translator::Plain(Request wire, std::size_t max_bytes, bool is
 StatusOr<Response> Translator::Plain(Response wire, std::size_t max_bytes, bool is_list) const {
   if (!dialect_.is_call()) {
     ASSIGN_OR_RETURN(wire.body, PlainBody(Side::kResponse, {wire.body}, false));
-    MakePlain(dialect_, wire.headers);
+    MakeHeadersPlain(dialect_, wire.headers);
     return wire;
   }
   ASSIGN_OR_RETURN(Outcome outcome, ReadOutcome(dialect_, std::move(wire), max_bytes));
@@ -187,10 +187,10 @@ StatusOr<Response> Translator::Plain(Response wire, std::size_t max_bytes, bool 
                                            is_list || (!has_ended && method_ == nullptr)));
   }
   if (!has_ended) SetHeader(plain.headers, kUnendedHeader, "true");
-  MakePlain(dialect_, outcome.trailers, false);
+  MakeHeadersPlain(dialect_, outcome.trailers, false);
   EraseHeader(outcome.trailers, "date");
   AddTrailers(outcome.trailers, plain.headers);
-  MakePlain(dialect_, plain.headers);
+  MakeHeadersPlain(dialect_, plain.headers);
   return plain;
 }
 

@@ -6,7 +6,7 @@
 namespace tracelore::rpc {
 namespace {
 
-using Calls = std::vector<const Sample*>;
+using CallSamples = std::vector<const Sample*>;
 
 // The key of the answer's list of messages. Empty if it has none.
 std::string ListIn(const Layout& answer) {
@@ -20,7 +20,7 @@ std::int64_t LengthOf(const Tree& list) {
   return list.is_array() ? std::ssize(list.items()) : list.absent() ? 0 : 1;
 }
 
-void NameOfMethod(const Calls& calls) {
+void NameOfMethod(const CallSamples& calls) {
   Layout& request = *calls.front()->request_layout;
   Layout& response = *calls.front()->response_layout;
   const std::string list = ListIn(response);
@@ -73,7 +73,7 @@ void NameOfMethod(const Calls& calls) {
 }  // namespace
 
 void NamePagingFields(const std::vector<Sample>& samples) {
-  std::map<std::string, Calls> methods;
+  std::map<std::string, CallSamples> methods;
   for (const Sample& sample : samples) {
     if (!sample.response.absent()) methods[sample.method].push_back(&sample);
   }
