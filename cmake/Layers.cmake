@@ -1,15 +1,9 @@
-# Compiling many files as one saves most of the time of a first build.
+# Most of a compiler's time goes into library headers, which a batch of files reads only once.
+if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+endif()
 function(compile_in_batches target)
-  if(NOT TRACELORE_BATCHES)
-    return()
-  endif()
-  get_target_property(sources ${target} SOURCES)
-  execute_process(COMMAND python3 -B ${PROJECT_SOURCE_DIR}/scripts/batches.py ${sources}
-                  OUTPUT_VARIABLE groups COMMAND_ERROR_IS_FATAL ANY)
-  foreach(source group IN ZIP_LISTS sources groups)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TRACELORE_BATCHES})
 endfunction()
 
 # add_layer(NAME [USES layers] [LIBRARIES public libraries] [HIDES private libraries]

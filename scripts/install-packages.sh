@@ -1,7 +1,11 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing for the given purposes:
-# build, test, clients, pages, fuzz, package, root, example, lint, bench.
+# build, test, clients, pages, fuzz, package, root, example, lint, bench, clang, arm.
+# With --list first, only names the packages of these purposes.
 set -euo pipefail
+
+only_lists=false
+if [[ ${1:-} == --list ]]; then only_lists=true; shift; fi
 
 # Debian 12's default Boost is older than the 1.81 that it also carries.
 boost=libboost-dev
@@ -24,15 +28,18 @@ for purpose in "$@"; do
              want_node; want_unless_found javac default-jdk-headless ;;
     pages) wanted+=(fonts-dejavu-core); want_node; want_unless_found chromium chromium ;;
     fuzz) wanted+=(clang-16 libclang-rt-16-dev) ;;
+    clang) wanted+=(clang-16) ;;
+    arm) wanted+=(g++-aarch64-linux-gnu qemu-user) ;;
     package) wanted+=(dpkg-dev file) ;;
     root) wanted+=(debootstrap git) ;;
     example) wanted+=(haproxy); want_node ;;
-    lint) wanted+=(clang-format-16 clang-tidy-16 git mypy shellcheck); want_node ;;
+    lint) wanted+=(clang-format-16 clang-tidy-16 git mypy shellcheck universal-ctags); want_node ;;
     bench) wanted+=(nginx-light python3 python3-jsonschema python3-matplotlib python3-yaml weka wrk
                     etcd-server protobuf-compiler python3-etcd3 python3-grpcio) ;;
-    *) echo "$0: '$purpose' is not one of build, test, clients, pages, fuzz, package, root, example, lint, bench" >&2; exit 2 ;;
+    *) echo "$0: '$purpose' is not one of build, test, clients, pages, fuzz, package, root, example, lint, bench, clang, arm" >&2; exit 2 ;;
   esac
 done
+if $only_lists; then printf '%s\n' "${wanted[@]}"; exit 0; fi
 
 if ! command -v apt-get >/dev/null; then
   echo "There is no apt-get here. Assuming that you installed the likes of: ${wanted[*]}" >&2

@@ -18,6 +18,7 @@ for folder in .ci scripts bench/fidelity bench/fidelity/recorders{,/services} be
   MYPYPATH=bench:bench/fidelity:bench/fidelity/recorders mypy --strict --no-error-summary "$folder"/*.py
 done
 
+python3 -B scripts/overloads.py
 cmake -S . -B build/lint -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON \
   -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DTRACELORE_BATCHES=OFF
 if (($# > 0)); then
