@@ -3,6 +3,7 @@ project(tracelore VERSION 0.1.0 LANGUAGES CXX)
 
 option(TRACELORE_TESTS "Build the tests and benchmarks" OFF)
 option(TRACELORE_BATCHES "Compile many files as one; OFF is quicker after a small edit" ON)
+option(TRACELORE_PORTABLE "Use only POSIX, even on Linux" OFF)
 set(TRACELORE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 include(cmake/Compiler.cmake)
@@ -16,7 +17,8 @@ add_layer(base
             PkgConfig::re2
   HIDES Threads::Threads ZLIB::ZLIB PkgConfig::zstd nlohmann_json::nlohmann_json simdjson::simdjson PkgConfig::yaml_cpp
         PkgConfig::yaml PkgConfig::zip PkgConfig::uriparser PkgConfig::libmd PkgConfig::brotli OpenSSL::Crypto
-        ${wslay_library})
+        ${wslay_library}
+  LEAVES_OUT system_linux.cc system_posix.cc system_test.cc)
 target_compile_definitions(base PRIVATE ZLIB_CONST)
 add_layer(pages USES base)
 add_layer(learn USES base HIDES Boost::headers Eigen3::Eigen)
@@ -38,6 +40,7 @@ add_layer(watch USES net report store)
 add_layer(workflows USES capture engines standin watch)
 
 include(cmake/Kernels.cmake)
+include(cmake/System.cmake)
 include(cmake/Web.cmake)
 
 # These loop over every cell, and gain from the vectoriser and unrolling.

@@ -7,19 +7,21 @@ function(compile_in_batches target)
 endfunction()
 
 # add_layer(NAME [USES layers] [LIBRARIES public libraries] [HIDES private libraries]
-#           [TESTS_USE layers that only its tests include])
+#           [TESTS_USE layers that only its tests include] [LEAVES_OUT files built elsewhere])
 #
 # Builds src/NAME as a library, and its *_test.cc files as one test program. src/ is on no include
 # path: each layer is reached through a folder that holds only a link to it, so including a layer
 # that USES does not lead to is a compile error.
 function(add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES;HIDES;TESTS_USE")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LIBRARIES;HIDES;TESTS_USE;LEAVES_OUT")
   set(folder ${PROJECT_SOURCE_DIR}/src/${name})
   set(include_root ${PROJECT_BINARY_DIR}/layers/${name})
   file(MAKE_DIRECTORY ${include_root})
   file(CREATE_LINK ${folder} ${include_root}/${name} SYMBOLIC)
 
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(TRANSFORM layer_LEAVES_OUT PREPEND ${folder}/)
+  list(REMOVE_ITEM sources ${layer_LEAVES_OUT})
   set(tests ${sources})
   list(FILTER sources EXCLUDE REGEX "_test\\.cc$")
   list(FILTER tests INCLUDE REGEX "_test\\.cc$")

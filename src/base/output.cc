@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -12,17 +13,19 @@
 namespace tracelore {
 namespace {
 
+constexpr mode_t kAllMayWrite = 0666;
+
 // With `like`, the file gets that owner and mode before it holds anything.
 bool Write(const std::string& path, std::string_view bytes, bool sync, const struct stat* like) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
-                              like != nullptr ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+                              like != nullptr ? S_IRUSR | S_IWUSR : kAllMayWrite);
   std::FILE* file = descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
   if (file == nullptr) return false;
   if (like != nullptr) {
     // Where the group cannot be kept, another group must not get its rights.
     const bool has_group = fchown(descriptor, like->st_uid, like->st_gid) == 0 ||
                            fchown(descriptor, -1, like->st_gid) == 0;
-    fchmod(descriptor, like->st_mode & (has_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
+    fchmod(descriptor, like->st_mode & (S_IRWXU | (has_group ? S_IRWXG : 0) | S_IRWXO));
   }
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
                        std::fflush(file) == 0 && (!sync || fsync(descriptor) == 0);
@@ -46,9 +49,10 @@ Status WriteWholeFile(const std::string& path, std::string_view bytes) {
   const bool exists = stat(target.c_str(), &old) == 0;
   // Renaming would get around a file's protection.
   if (exists && access(target.c_str(), W_OK) != 0) return CannotWrite(path);
+  static std::atomic<unsigned> drafts = 0;
   // Hidden, so that the draft of a killed program is not read with the rest of its folder.
   const std::string draft =
-      target.parent_path() / fmt::format(".tracelore-{}-{}.tmp", getpid(), gettid());
+      target.parent_path() / fmt::format(".tracelore-{}-{}.tmp", getpid(), drafts++);
   if (Write(draft, bytes, /*sync=*/true, exists ? &old : nullptr) &&
       std::rename(draft.c_str(), target.c_str()) == 0)
     return OkStatus();

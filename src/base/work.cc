@@ -1,8 +1,5 @@
 #include "base/work.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <ctime>
 
 namespace tracelore {
@@ -12,7 +9,5 @@ Duration ThreadTime() {
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
   return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
-
-void LowerThreadPriority(int niceness) { setpriority(PRIO_PROCESS, gettid(), niceness); }
 
 }  // namespace tracelore

@@ -13,7 +13,4 @@ inline thread_local std::uint64_t counted_work = 0;
 // The CPU time of this thread.
 Duration ThreadTime();
 
-// Lets other threads go first.
-void LowerThreadPriority(int niceness = 5);
-
 }  // namespace tracelore

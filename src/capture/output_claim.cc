@@ -1,6 +1,5 @@
 #include "capture/output_claim.h"
 
-#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 
 #include "base/hash.h"
 #include "base/output.h"
+#include "base/system.h"
 
 namespace tracelore {
 namespace {
@@ -28,19 +28,10 @@ off_t ByteOf(const std::string& file) {
          static_cast<off_t>(std::stoull(Sha256(file).substr(0, 15), nullptr, 16));
 }
 
-// Returns the kind of lock that the system reports.
-int LockByte(std::FILE* folder, int command, short kind, off_t byte) {
-  struct flock lock {};
-  lock.l_type = kind;
-  lock.l_start = byte;
-  lock.l_len = 1;
-  return fcntl(fileno(folder), command, &lock) == 0 ? lock.l_type : F_UNLCK;
-}
-
 // Flagging before looking means that of two at once, at least one sees the other.
 bool FlagUnlessRival(std::FILE* folder, off_t own, off_t rival) {
-  LockByte(folder, F_OFD_SETLK, F_RDLCK, own);
-  return LockByte(folder, F_OFD_GETLK, F_WRLCK, rival) == F_UNLCK;
+  SetFolderFlag(fileno(folder), own, true);
+  return !IsFlaggedByAnother(fileno(folder), rival);
 }
 
 Status InUse(const std::string& path) {
@@ -70,7 +61,7 @@ bool OutputClaim::Hold(const std::string& file) const {
 }
 
 void OutputClaim::Release(const std::string& file) const {
-  LockByte(folder_.get(), F_OFD_SETLK, F_UNLCK, ByteOf(file));
+  SetFolderFlag(fileno(folder_.get()), ByteOf(file), false);
 }
 
 StatusOr<OutputClaim> OutputClaim::OnFile(const std::string& path) {

@@ -1,6 +1,6 @@
 #include "watch/explorer.h"
 
-#include "base/work.h"
+#include "base/system.h"
 #include "watch/questions.h"
 
 namespace tracelore {

@@ -1,6 +1,7 @@
 #include "watch/live_run.h"
 
 #include <algorithm>
+#include "base/system.h"
 #include "base/work.h"
 
 namespace tracelore {
