@@ -3,6 +3,7 @@ project(tracelore VERSION 0.1.0 LANGUAGES CXX)
 
 option(TRACELORE_TESTS "Build the tests and benchmarks" OFF)
 option(TRACELORE_BATCHES "Compile many files as one; OFF is quicker after a small edit" ON)
+option(TRACELORE_STRICT "Make compiler warnings errors" OFF)
 option(TRACELORE_PORTABLE "Use only POSIX, even on Linux" OFF)
 set(TRACELORE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 

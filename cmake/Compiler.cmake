@@ -8,8 +8,17 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers
-                    -Wno-error=deprecated-declarations -Wno-error=invalid-pch)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# The compiler reads these from a file, so that changing the option rebuilds nothing.
+set(strict_flags "")
+if(TRACELORE_STRICT)
+  set(strict_flags "-Werror -Wno-error=deprecated-declarations -Wno-error=invalid-pch")
+endif()
+file(CONFIGURE OUTPUT strict.flags CONTENT "${strict_flags}\n")
+add_compile_options(@${PROJECT_BINARY_DIR}/strict.flags)
+
+# Fusing a multiplication with an addition, as on ARM, rounds differently and could change a result.
+add_compile_options(-ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # These misfire inside the standard library, differently in each release of GCC.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds

@@ -8,7 +8,7 @@ seconds=${1:?usage: $0 SECONDS [TARGET...]}
 shift
 if (($# == 0)); then set -- fuzz/cases/*; fi
 scripts/install-packages.sh build test fuzz
-cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON \
+cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON -DTRACELORE_STRICT=ON \
   -DCMAKE_CXX_COMPILER=clang++-16 -DTRACELORE_SANITIZE=address,undefined,fuzzer-no-link
 cmake --build build-fuzz --target fuzz --parallel "$(nproc)"
 

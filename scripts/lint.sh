@@ -19,7 +19,7 @@ for folder in .ci scripts bench/fidelity bench/fidelity/recorders{,/services} be
 done
 
 python3 -B scripts/overloads.py
-cmake -S . -B build/lint -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON \
+cmake -S . -B build/lint -G Ninja --log-level=WARNING -DTRACELORE_TESTS=ON -DTRACELORE_STRICT=ON \
   -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DTRACELORE_BATCHES=OFF
 if (($# > 0)); then
   # A header is checked through the source file of the same name.

@@ -17,6 +17,10 @@ from pathlib import Path
 FlagsOfSources = dict[Path, list[str]]
 
 
+def expanded(flag: str) -> list[str]:
+    return Path(flag[1:]).read_text(encoding="utf-8").split() if flag[0] == "@" else [flag]
+
+
 def findings(unit: FlagsOfSources) -> str:
     flags = dict.fromkeys(flag for own in unit.values() for flag in own)
     with tempfile.NamedTemporaryFile("w", suffix=".cc") as file:
@@ -37,7 +41,9 @@ def main() -> int:
         source = Path(name).resolve()
         # A command is: COMPILER FLAGS -o CMakeFiles/TARGET.dir/OBJECT -c SOURCE.
         words = shlex.split(entry_of[source]["command"].replace("-isystem ", "-isystem"))
-        units[Path(words[-3]).parts[1]][source] = words[1:-4]
+        units[Path(words[-3]).parts[1]][source] = [
+            f for word in words[1:-4] for f in expanded(word)
+        ]
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         report = "".join(pool.map(findings, sorted(units.values(), key=len, reverse=True)))
