@@ -14,9 +14,11 @@ install_manual(man ${CMAKE_INSTALL_MANDIR}/man1 tracelore.1)
 install_manual(bash share/bash-completion/completions tracelore)
 install_manual(zsh share/zsh/vendor-completions _tracelore)
 install_manual(fish share/fish/vendor_completions.d tracelore.fish)
-install(FILES examples/shop-traces.jsonl.gz examples/shop-api.har.gz DESTINATION share/tracelore/examples)
+install(FILES examples/shop-traces.jsonl.gz examples/shop-access.log.gz examples/shop-api.har.gz
+        DESTINATION share/tracelore/examples)
+install(FILES examples/tutorial/shop.py examples/tutorial/shop.mjs DESTINATION share/tracelore/examples/tutorial)
 install(DIRECTORY packaging/ DESTINATION share/tracelore/packaging USE_SOURCE_PERMISSIONS
-        PATTERN __pycache__ EXCLUDE)
+        REGEX "/(__pycache__|python|node|launcher[.]sh)$" EXCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs web/vendor/licences TYPE DOC)

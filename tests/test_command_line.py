@@ -10,7 +10,9 @@ class CommandLine(ProgramTest):
         self.assertRegex(
             text, "pricing:service.version = 2.0.0 and payment:service.version = 1.3.0"
         )
-        self.assertRegex(text, r"POST /carts .*\n  201 .*\n  The real service answered the same")
+        self.assertIn("Slow requests with", text)
+        self.assertIn('GET /coupons/spring\n  200 {"id":"spring","percent":20,"label":"Spring sale"}', text)
+        self.assertIn("10 of 10 answers had the real service's status and body", text)
         self.assertNotIn("\x1b", text)
 
     def test_each_command_has_an_example(self):

@@ -9,6 +9,8 @@
 #include <random>
 #include <thread>
 
+#include "base/output.h"
+
 namespace tracelore {
 namespace {
 
@@ -53,9 +55,11 @@ StatusOr<std::unique_ptr<Archive>> Archive::Open(const ArchiveOptions& options) 
   if (fs::create_directories(folder, error); error)
     return BadInput(options.path, fmt::format("its folder cannot be made ({})", error.message()),
                     "give -o another path");
-  ASSIGN_OR_RETURN(archive->claim_, archive->is_folder_
-                                        ? OutputClaim::OnFolder(options.path, options.overwrites)
-                                        : OutputClaim::OnFile(options.path));
+  ASSIGN_OR_RETURN(
+      archive->claim_,
+      archive->is_folder_
+          ? OutputClaim::OnFolder(options.path, options.overwrites && !options.shares_folder)
+          : OutputClaim::OnFile(options.path));
   if (!archive->is_folder_) RETURN_IF_ERROR(HarFile::Check(options.path, !options.overwrites));
   if (archive->is_folder_) archive->ListEarlierFiles();
   ASSIGN_OR_RETURN(archive->redactor_, Redactor::For(options.secrets, archive->ChooseSalt()));
@@ -89,9 +93,10 @@ std::string Archive::PathOf(const std::string& session, bool may_replace) const 
   return path_of(FreeName(FileName(session), [&](const std::string& name) {
     const std::string path = path_of(name);
     const auto is_there = [&](const auto& own) { return own.second.path() == path; };
-    if (files_.contains(path) || (may_replace && std::ranges::any_of(files_, is_there)))
+    if (files_.contains(path) || finished_.contains(path) ||
+        (may_replace && std::ranges::any_of(files_, is_there)))
       return true;
-    if (may_replace) return !HarFile::Check(path, false).ok();
+    if (may_replace) return !HarFile::Check(path, false).ok() || !claim_.Hold(name + ".har");
     // Making the file takes the name before another recorder can.
     std::FILE* made = std::fopen(path.c_str(), "wxe");
     if (made == nullptr) return errno == EEXIST;
@@ -104,6 +109,7 @@ StatusOr<HarFile*> Archive::FileAt(const std::string& path) {
   if (const auto open = files_.find(path); open != files_.end()) return &open->second;
   if (is_folder_) claim_.Hold(fs::path(path).filename());
   earlier_.erase(path);
+  if (options_.overwrites && options_.is_same_run) overwritten_[path] = HarFile::OwnText(path);
   ASSIGN_OR_RETURN(HarFile file, HarFile::Open(path, !options_.overwrites));
   return &(files_[path] = std::move(file));
 }
@@ -190,6 +196,7 @@ Status Archive::Write(const SessionId& session, Exchange& exchange, HarNotes& no
     RETURN_IF_ERROR(PurgeLateFinds());
     const auto is_taken = [&](const std::string& page) { return file->HasPage(page); };
     place = places_.emplace(session, Place{FreeName(name, is_taken), file}).first;
+    ++summary_.sessions;
   }
   RETURN_IF_ERROR(PurgeLateFinds());
   notes.page = redactor_.WithoutKnown(place->second.page);
@@ -209,13 +216,42 @@ Status Archive::Add(const SessionId& session, Exchange exchange, HarNotes notes)
   return written;
 }
 
+Status Archive::FinishFile(const std::string& opened_as, HarFile& file) {
+  RETURN_IF_ERROR(file.Finish());
+  summary_.files.push_back(file.path());
+  const std::string old = std::move(overwritten_[opened_as]);
+  overwritten_.erase(opened_as);
+  if (old.empty() || HarFile::HoldsSecret(old, redactor_) ||
+      !options_.is_same_run(old, HarFile::OwnText(file.path())))
+    return OkStatus();
+  ++summary_.unchanged_files;
+  return WriteWholeFile(file.path(), old);
+}
+
+Status Archive::Finish(const std::string& session) {
+  const std::lock_guard lock(mutex_);
+  auto place = places_.lower_bound({session});
+  for (; is_folder_ && place != places_.end() && place->first.name == session;
+       place = places_.erase(place)) {
+    HarFile* const file = place->second.file;
+    const auto open =
+        std::ranges::find_if(files_, [&](const auto& own) { return &own.second == file; });
+    failure_.Update(FinishFile(open->first, *file));
+    finished_.insert(file->path());
+    earlier_.try_emplace(file->path());
+    claim_.Release(fs::path(file->path()).filename());
+    std::erase_if(described_, [&](const auto& schema) { return schema.first == file; });
+    files_.erase(open);
+  }
+  return failure_;
+}
+
 StatusOr<Archive::Summary> Archive::Close() {
   const std::lock_guard lock(mutex_);
-  for (auto& [path, file] : files_) failure_.Update(file.Finish());
+  for (auto& [path, file] : files_) failure_.Update(FinishFile(path, file));
   if (std::error_code missing; !is_folder_ && !fs::exists(options_.path, missing) && files_.empty())
     failure_.Update(FileAt(options_.path).status());
   RETURN_IF_ERROR(failure_);
-  summary_.sessions = places_.size();
   summary_.redacted = redactor_.counts();
   return summary_;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -17,6 +18,10 @@ struct ArchiveOptions {
   std::string path;
   bool overwrites = false;  // Otherwise what is there stays, and new sessions are added.
   SecretRules secrets;
+  // Other recorders may overwrite files of the folder at the same time.
+  bool shares_folder = false;
+  // Takes the texts of a file and of what overwrote it. If it is true, the old text is put back.
+  std::function<bool(const std::string& old, const std::string& fresh)> is_same_run;
 };
 
 // A session as the recorder knows it. Several may have one name.
@@ -34,6 +39,8 @@ class Archive {
     std::size_t exchanges = 0;
     std::size_t unanswered = 0;
     std::size_t sessions = 0;
+    std::vector<std::string> files;
+    std::size_t unchanged_files = 0;
     std::map<std::string, std::size_t> redacted;
   };
 
@@ -42,6 +49,8 @@ class Archive {
 
   // Returns once the exchange is in its file.
   Status Add(const SessionId& session, Exchange exchange, HarNotes notes);
+  // Lets go of the files of this session, if it has files of its own.
+  Status Finish(const std::string& session);
   // Also fails if an exchange could not be added.
   StatusOr<Summary> Close();
 
@@ -59,6 +68,7 @@ class Archive {
   // A file in a folder is named after its session, whose name may have lost a secret.
   Status RenameIfPurged(HarFile& file, const std::set<std::string>& old_pages);
   StatusOr<HarFile*> FileAt(const std::string& path);
+  Status FinishFile(const std::string& opened_as, HarFile& file);
   Status PurgeLateFinds();
   Status Write(const SessionId& session, Exchange& exchange, HarNotes& notes);
 
@@ -71,6 +81,8 @@ class Archive {
   std::map<std::string, HarFile> files_;
   // Those of other runs in the folder, by path, with filters of their text once they are needed.
   std::map<std::string, std::deque<TextFilter>> earlier_;
+  std::map<std::string, std::string> overwritten_;  // The old text of open files, by path.
+  std::set<std::string> finished_;
   std::map<SessionId, Place> places_;
   std::set<std::pair<HarFile*, std::string>> described_;  // The schemas that each file has got.
   Summary summary_;

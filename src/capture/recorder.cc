@@ -117,10 +117,19 @@ Response Recorder::Administer(const Request& request, const std::string& session
             {{"Content-Type", "application/json"}},
             R"({"status":"healthy"})"
             "\n"};
+  if (request.method == "POST" && route == "/test/begin") {
+    const std::string own = SessionOfTest(request);
+    if (!own.empty()) splitter_.Restart(own, "");
+    return UrlOfTest(own, request);
+  }
+  if (request.method == "POST" && IsOneOf(route, {"/test/check", "/test/end"})) {
+    const Status kept = archive_ && route == "/test/end" ? archive_->Finish(session) : OkStatus();
+    return {200, {{"Content-Type", "text/plain"}}, std::string(kept.message())};
+  }
   constexpr std::string_view kStart = "/sessions/";
   if (request.method != "POST" || (route != "/reset" && !route.starts_with(kStart)))
     return Refusal(
-        404, "while recording, there are POST /__admin/reset and POST /__admin/sessions/NAME");
+        404, "while recording, there are only POST /__admin/reset, /sessions/NAME and /test/STEP");
   splitter_.Restart(session, route == "/reset" ? "" : PercentDecode(route.substr(kStart.size())));
   return {};
 }

@@ -105,6 +105,7 @@ void AddEval(CommandLine& line);
 void AddDraw(CommandLine& line);
 void AddOpenApi(CommandLine& line);
 void AddServe(CommandLine& line);
+void AddRepair(CommandLine& line);
 void AddCompare(CommandLine& line);
 void AddProbe(CommandLine& line);
 void AddCheck(CommandLine& line);

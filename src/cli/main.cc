@@ -1,3 +1,4 @@
+#include <iconv.h>
 #include <unistd.h>
 #ifdef TRACELORE_MIMALLOC
 #include <mimalloc.h>
@@ -24,6 +25,8 @@ void AddDemo(CommandLine& line) {
       line.Add<DemoCommand>("demo", "Run both jobs on bundled recordings of real programs",
                             "  tracelore demo\n  tracelore demo --pages");
   app.add_flag("--pages", demo.leaves_pages, "Then keep both running, to look at in a browser");
+  app.add_option("--copy", demo.copy_to,
+                 "Only copy the files of the demo and the tutorials to this folder");
   demo.remark = Say;
   std::error_code unknown;
   const auto home = OwnProgram().parent_path();
@@ -42,6 +45,19 @@ void AddInspect(CommandLine& line) {
   AddPreparation(line, app, inspect.options, inspect.settings);
   app.option_defaults()->group("Recordings");
   AddReading(app, inspect.sources);
+}
+
+// A package that brings its own C library brings its text converters too. The library reads the
+// variable once, and the commands that this program starts must not inherit it.
+void UseOwnConverters() {
+  const std::filesystem::path own = OwnProgram().parent_path() / "../lib/tracelore/gconv";
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs yet.
+  if (std::error_code unknown; !std::filesystem::exists(own, unknown)) return;
+  setenv("GCONV_PATH", own.c_str(), 1);
+  if (iconv_t first = iconv_open("UTF-8", "UTF-8"); reinterpret_cast<std::intptr_t>(first) != -1)
+    iconv_close(first);
+  unsetenv("GCONV_PATH");
+  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 // Names an unknown flag without its value, which may be the secret of a misspelt --credential.
@@ -86,7 +102,7 @@ CommandLine::CommandLine() {
       "`tracelore COMMAND --help` lists the options of a command.");
   for (const auto add : {AddDemo, AddInspect, AddLocalize, AddCanary, AddDigest, AddWatch, AddProbe,
                          AddCheck, AddAvoid, AddRecord, AddLearn, AddEval, AddDraw, AddOpenApi,
-                         AddServe, AddCompare, AddManual})
+                         AddServe, AddRepair, AddCompare, AddManual})
     add(*this);
 }
 
@@ -196,6 +212,7 @@ int main(int argc, char** argv) {
       nullptr);
 #endif
   try {
+    tracelore::UseOwnConverters();
     return CommandLine().Execute(argc, argv);
   } catch (const std::bad_alloc&) {
     return CommandLine::Fail("out of memory; give less input at a time, or more memory");

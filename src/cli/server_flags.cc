@@ -1,4 +1,4 @@
-// The flags of `record` and `serve`.
+// The flags of `record`, `serve` and `repair`.
 #include "command_line.h"
 
 namespace tracelore {
@@ -31,7 +31,8 @@ void AddHosting(CommandLine& line, CLI::App& app, Hosting& hosting) {
                "Set HTTP_PROXY and the like, and have the command trust the authority");
   line.AddProgram(app, hosting.command);
   app.parse_complete_callback([&hosting, port] {
-    if (port->count() == 0 && hosting.command.empty()) hosting.server.port = kDefaultPort;
+    if (port->count() == 0 && hosting.command.empty() && !hosting.ends_with_input)
+      hosting.server.port = kDefaultPort;
   });
 }
 
@@ -168,6 +169,16 @@ void AddServe(CommandLine& line) {
                  "Prefer the recorded session of this name to the newest");
   app.add_flag("--cors", options.allows_other_origins,
                "Let pages of other origins call, even if the recordings show no CORS");
+  app.add_flag_callback(
+      "--fixture",
+      [&command = serve] {
+        // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet.
+        const char* upstream = std::getenv("TRACELORE_RECORD");
+        command.tests_upstream = upstream != nullptr ? upstream : "";
+        command.is_fixture = command.hosting.ends_with_input = true;
+      },
+      "For a test runner: take a free port, stop when standard input ends, and record in place of "
+      "serving if TRACELORE_RECORD has a URL");
   app.option_defaults()->group("Unknown requests");
   AddUpstream(app, serve.recorder, "Pass them to this real service");
   app.add_flag("--pass-through", options.passes_on_proxied,
@@ -208,6 +219,29 @@ void AddServe(CommandLine& line) {
   AddEngine(line, app, serve.options);
   AddReading(app, serve.sources);
   AddSettings(app, serve.sources.settings);
+}
+
+void AddRepair(CommandLine& line) {
+  auto [repair, app] = line.Add<RepairCommand>(
+      "repair", "Give a running stand-in the right answer to one of its requests",
+      "  tracelore repair\n"
+      "  tracelore repair 7 --set total=1350 --set lines.0.free=true\n"
+      "  tracelore repair 7 --status 409 --body conflict.json");
+  CLI::Option* number =
+      app.add_option("NUMBER", repair.number, "The request's; without it, the latest are listed")
+          ->check(CLI::PositiveNumber);
+  AddList(app, "--set", repair.fields, "FIELD=VALUE, where the value is JSON or else text")
+      ->needs(number);
+  app.add_option("--body", repair.body_path, "A file with the whole body; - is standard input")
+      ->needs(number);
+  app.add_option("--status", repair.status, "The right status")
+      ->check(CLI::Range(200, 599))
+      ->needs(number);
+  AddList(app, "--header", repair.headers, "NAME: VALUE")->needs(number);
+  app.add_option("--url", repair.url, "Of the stand-in")
+      ->envname("TRACELORE_URL")
+      ->capture_default_str();
+  app.add_option("--token", repair.token, "Of its admin API")->envname("TRACELORE_TOKEN");
 }
 
 }  // namespace tracelore

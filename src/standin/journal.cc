@@ -74,10 +74,11 @@ std::vector<Journal::Event> Journal::Events(std::optional<std::string_view> sess
   events.reserve(entries_.size());
   for (const Entry& entry : entries_) {
     if (session && entry.session != *session) continue;
-    Unpack(entry.packed,
-           events.emplace_back(
-               Event{entry.number, entry.session, entry.time, {}, {}, {}, entry.verdict}),
-           are_whole);
+    Unpack(
+        entry.packed,
+        events.emplace_back(Event{
+            entry.number, entry.session, entry.time, {}, {}, {}, entry.verdict, entry.correction}),
+        are_whole);
   }
   return events;
 }
@@ -86,7 +87,7 @@ std::optional<Journal::Event> Journal::Find(std::uint64_t number) const {
   const std::lock_guard lock(mutex_);
   const auto entry = std::ranges::lower_bound(entries_, number, {}, &Entry::number);
   if (entry == entries_.end() || entry->number != number) return std::nullopt;
-  Event event{number, entry->session, entry->time, {}, {}, {}, entry->verdict};
+  Event event{number, entry->session, entry->time, {}, {}, {}, entry->verdict, entry->correction};
   Unpack(entry->packed, event, true);
   return event;
 }
@@ -107,6 +108,12 @@ void Journal::Clear(std::optional<std::string_view> session) {
   const std::lock_guard lock(mutex_);
   RemoveIf([&](const Entry& entry) { return !session || entry.session == *session; });
   std::erase_if(dropped_, [&](const auto& loss) { return !session || loss.first == *session; });
+}
+
+void Journal::Correct(std::uint64_t number, Response right) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = std::ranges::find(entries_, number, &Entry::number);
+  if (entry != entries_.end()) entry->correction = std::make_shared<Response>(std::move(right));
 }
 
 void Journal::Remove(const std::vector<Event>& events) {

@@ -45,6 +45,7 @@ class Journal {
     std::string base;
     std::string client;
     std::shared_ptr<const Verdict> verdict;
+    std::shared_ptr<const Response> correction;  // Null unless it was repaired.
   };
 
   Journal(std::size_t max_entries, std::size_t max_bytes)
@@ -62,6 +63,8 @@ class Journal {
   std::size_t Dropped(std::optional<std::string_view> session) const;
   void Clear(std::optional<std::string_view> session);
 
+  // Notes the answer that the request should have had.
+  void Correct(std::uint64_t number, Response right);
   void Remove(const std::vector<Event>& events);
 
  private:
@@ -72,6 +75,7 @@ class Journal {
     std::string packed;
     std::shared_ptr<const Verdict> verdict;
     std::size_t bytes = 0;
+    std::shared_ptr<const Response> correction;
   };
 
   void RemoveIf(const std::function<bool(const Entry&)>& goes);

@@ -10,6 +10,7 @@
 #include "standin/journal.h"
 #include "standin/options.h"
 #include "standin/protocols/webhooks.h"
+#include "standin/unknown_requests.h"
 
 namespace tracelore {
 
@@ -73,6 +74,7 @@ struct LiveSession {
   Scope own;
   Weather weather;
   AnswerCache cache;
+  UnknownRequests unknown;
 };
 
 }  // namespace tracelore

@@ -8,9 +8,16 @@
 #include "standin/conditions.h"
 #include "standin/stubs/stub.h"
 #include "traffic/control.h"
+#include "virtualize/model.h"
 #include "virtualize/protocols.h"
 
 namespace tracelore {
+
+// A model that has learned from a repair, and the file that keeps it.
+struct Relearned {
+  std::shared_ptr<const Model> model;
+  std::string file;
+};
 
 struct StandInOptions {
   Clock clock = SystemTime;
@@ -31,6 +38,10 @@ struct StandInOptions {
   bool passes_on_proxied = false;
   AdminAccess access;
   std::function<Tree()> model_card = [] { return Tree::Object(); };
+  // Keeps the session, whose links lead to the origins of its exchanges, and learns again. Null if
+  // there are no recordings to add it to.
+  std::function<StatusOr<Relearned>(Session repair)> keep_repair;
+  bool forgets_ended_tests = false;
   std::shared_ptr<const KnownFaults> faults;  // May be null.
   std::shared_ptr<const Protocols> protocols = std::make_shared<Protocols>();
   std::string webhook_secret;

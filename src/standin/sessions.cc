@@ -18,8 +18,15 @@ constexpr std::size_t kComparedBytes = 200;
 }  // namespace
 
 Sessions::Sessions(std::shared_ptr<const Model> model, const StandInOptions& options)
-    : model_(std::move(model)), options_(options) {
+    : options_(options) {
+  Adopt(std::move(model));
   CloseAll();
+}
+
+void Sessions::Adopt(std::shared_ptr<const Model> model) {
+  const std::lock_guard lock(mutex_);
+  generations_.emplace_back().model = std::move(model);
+  latest_ = &generations_.back();
 }
 
 Sessions::Opened Sessions::Open(const std::string& name, Time now) {
@@ -81,14 +88,15 @@ void Sessions::CloseAll() {
 }
 
 State Sessions::Fresh(const std::string& recording) const {
-  State state{model_->Open(options_.seed), recording};
+  State state{latest_.load()->model->Open(options_.seed), recording};
   if (!recording.empty()) state.model->Select(recording);
   return state;
 }
 
 const std::vector<std::string>& Sessions::recordings() const {
-  std::call_once(listed_, [&] { recordings_ = model_->Recordings(); });
-  return recordings_;
+  const Generation& latest = *latest_;
+  std::call_once(latest.listed, [&] { latest.recordings = latest.model->Recordings(); });
+  return latest.recordings;
 }
 
 bool Sessions::HasRecording(const std::string& recording) const {
@@ -104,13 +112,14 @@ void Sessions::CountWrites(State& state, std::size_t count) const {
 
 Status Sessions::CheckRecording(const std::string& recording) const {
   if (recording.empty() || HasRecording(recording)) return OkStatus();
-  const auto nearest = std::ranges::min_element(recordings(), {}, [&](const std::string& name) {
+  const std::vector<std::string>& names = recordings();
+  const auto nearest = std::ranges::min_element(names, {}, [&](const std::string& name) {
     return EditDistance(name.substr(0, kComparedBytes), recording.substr(0, kComparedBytes));
   });
   return absl::NotFoundError(fmt::format(
       "no recording is called '{}'; {}", Printable(recording),
-      nearest == recordings().end() ? "this model keeps none"
-                                    : fmt::format("the nearest is '{}'", Printable(*nearest))));
+      nearest == names.end() ? "this model keeps none"
+                             : fmt::format("the nearest is '{}'", Printable(*nearest))));
 }
 
 std::shared_ptr<const Scope> Sessions::shared() const {

@@ -2,6 +2,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <atomic>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -23,6 +25,9 @@ class Sessions {
 
   // `options` must outlive it.
   Sessions(std::shared_ptr<const Model> model, const StandInOptions& options);
+
+  // Sessions that start from now on have this model. The others keep theirs.
+  void Adopt(std::shared_ptr<const Model> model);
 
   // `now` is the real time.
   Opened Open(const std::string& name, Time now);
@@ -60,14 +65,19 @@ class Sessions {
     Time used;
   };
 
+  struct Generation {
+    std::shared_ptr<const Model> model;
+    mutable std::once_flag listed;
+    mutable std::vector<std::string> recordings;
+  };
+
   bool HasRecording(const std::string& recording) const;
   void Sweep(Time now, Duration timeout);
 
-  std::shared_ptr<const Model> model_;
+  std::deque<Generation> generations_;  // The journal and the snapshots point into old ones.
+  std::atomic<const Generation*> latest_;
   const StandInOptions& options_;
   const std::shared_ptr<const void> large_ = std::make_shared<bool>();
-  mutable std::once_flag listed_;
-  mutable std::vector<std::string> recordings_;
 
   mutable std::mutex mutex_;
   absl::flat_hash_map<std::string, Slot> slots_;

@@ -243,6 +243,8 @@ StandIn::Served StandIn::Serve(const Request& request, const Envelope& envelope,
     delivery.fault = verdict->stub->fault;
   }
   if (verdict->is_passed_on) delivery = {};
+  if (verdict->basis == Basis::kUnknown && !verdict->is_passed_on)
+    session->unknown.Add(request, verdict->response);
   Note(request, *verdict);
   journal_.Add(choice.name, packed, now, verdict);
   return {std::move(delivery), std::move(verdict), pace, now};
@@ -314,6 +316,7 @@ std::shared_ptr<const Verdict> StandIn::Decide(LiveSession& session, const Scope
   Address(verdict.response, call, options_.allows_other_origins);
   const Headers& headers = verdict.response.headers;
   verdict.is_stream = IsEventStream(headers) && !FindHeader(headers, "content-encoding");
+  EraseHeader(verdict.response.headers, kRepairHeader);
   SetHeader(verdict.response.headers, kBasisHeader, std::string(ToString(verdict.basis)));
   return std::make_shared<const Verdict>(std::move(verdict));
 }

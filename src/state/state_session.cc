@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "state/examples/conditions.h"
+#include "traffic/control.h"
 #include "traffic/message/message.h"
 #include "virtualize/http_rules.h"
 #include "virtualize/unknown_request.h"
@@ -31,6 +32,10 @@ bool IsReadable(const Likeness& match, const examples::Situation& situation) {
                        (situation.asked->format == "xml") == (old.format == "xml");
   return !old.body.is_object() || is_like || situation.asked->format.empty() || stores_bytes ||
          match.example->answered->failed;
+}
+
+std::string_view RepairNote(const Likeness& match) {
+  return FindHeader(match.example->exchange->response.headers, kRepairHeader).value_or("");
 }
 
 }  // namespace
@@ -105,6 +110,8 @@ bool StateSession::IsForExample(const Question& question) {
   const Behaviour& behaviour = service_.program.behaviours[*question.operation];
   // Programs know nothing of writes that are tried again.
   if (question.situation.is_retry() && match->example->situation.is_retry()) return true;
+  // The program gave the answer that had to be put right.
+  if (match->closeness <= Closeness::kAlike && RepairNote(*match) == kRepaired) return true;
   // A program may know what follows from a value that the example's answer does not show.
   bool is_for_program = match->closeness == Closeness::kAlike && !match->is_explained;
   // The same request means another thing once the record that the client works on, such as its
@@ -166,6 +173,10 @@ Answer StateSession::ByExample(Question& question, const Likeness& match) {
   } else if (match.closeness <= Closeness::kAlike && match.is_explained) {
     answer.basis = Basis::kLearned;
   }
+  // Writing the stand-in's own answer down has made it no surer.
+  for (const Basis own : {Basis::kLearned, Basis::kGuessed}) {
+    if (RepairNote(match) == ToString(own)) answer.basis = std::max(answer.basis, own);
+  }
   const bool is_trusted =
       answer.basis != Basis::kGuessed && FollowsRecordedTest(match, question.situation);
   const bool is_untouched = match.is_literal && answer.response.status == match.example->status() &&
@@ -190,6 +201,7 @@ Answer StateSession::ByExample(Question& question, const Likeness& match) {
   } else if (!question.situation.asked->reads && answer.response.status < 400) {
     judge_.NoteWrite(is_trusted ? 0 : 1);
   }
+  if (RepairNote(match) == ToString(Basis::kGuessed)) answer.basis = Basis::kGuessed;
   return answer;
 }
 

@@ -1,5 +1,9 @@
 #include "traffic/control.h"
 
+#include <absl/strings/ascii.h>
+
+#include "base/hash.h"
+#include "base/secrets/hiding.h"
 #include "base/url.h"
 
 namespace tracelore {
@@ -22,6 +26,31 @@ std::string BaseUrl(const Request& request, const Envelope& envelope,
                                 ? envelope.is_encrypted
                                 : envelope.proxied_origin.starts_with("https:");
   return (is_encrypted ? "https://" : "http://") + CalledHost(request) + session.prefix;
+}
+
+std::string SessionOfTest(const Request& begin) {
+  constexpr std::size_t kMostReadableBytes = 100;
+  constexpr std::size_t kHashDigits = 8;
+  const std::string test(FindHeader(ParseForm(begin.query()), "name").value_or(""));
+  if (test.empty()) return "";
+  std::string name;
+  for (const char c : WithSecretsHidden(test) + " ") {
+    if (absl::ascii_isalnum(c) || c == '_') {
+      name += c;
+    } else if (!name.empty() && name.back() != '-') {
+      name += '-';
+    }
+  }
+  // The end tells more than the folders at the start.
+  name.erase(0, name.size() - std::min(name.size(), kMostReadableBytes));
+  return name + Sha256(test).substr(0, kHashDigits);
+}
+
+Response UrlOfTest(const std::string& session, const Request& begin) {
+  if (session.empty()) return Refusal(400, "give the name of the test, as in ?name=test_checkout");
+  return {200,
+          {{"Content-Type", "text/plain"}},
+          BaseUrl(begin, {}, {session, std::string(kSessionPrefix) + session})};
 }
 
 bool IsAdminRequest(const Request& request, const Envelope& envelope) {

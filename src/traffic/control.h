@@ -14,6 +14,10 @@ constexpr std::string_view kRecordingHeader = "X-Tracelore-Recording";
 constexpr std::string_view kBasisHeader = "X-Tracelore-Basis";
 constexpr std::string_view kDoubtsHeader = "X-Tracelore-Doubts";
 constexpr std::string_view kEvidenceHeader = "X-Tracelore-Evidence";
+// In the file of a repair: kRepaired on the answer that was put right, and on each answer before it
+// the basis that the stand-in gave it.
+constexpr std::string_view kRepairHeader = "X-Tracelore-Repair";
+constexpr std::string_view kRepaired = "repaired";
 constexpr std::string_view kSessionPrefix = "/__session/";
 constexpr std::string_view kAdminPath = "/__admin";
 
@@ -27,6 +31,11 @@ SessionChoice TakeSession(Request& request);
 
 // The URL that the client has for the server, with the prefix.
 std::string BaseUrl(const Request& request, const Envelope& envelope, const SessionChoice& session);
+
+// The answer to POST /__admin/test/begin?name=NAME is the URL of this session. Its name is safe in
+// a URL and as a file's, and differs for names that differ. Empty if the request gives none.
+std::string SessionOfTest(const Request& begin);
+Response UrlOfTest(const std::string& session, const Request& begin);
 
 // Only requests to the server itself are.
 bool IsAdminRequest(const Request& request, const Envelope& envelope);

@@ -58,6 +58,13 @@ void CatchStopSignals() {
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
 }
 
+void StopAtEndOfInput() {
+  std::thread([] {
+    for (char unused = 0; read(STDIN_FILENO, &unused, 1) > 0;) continue;
+    sem_post(&stop_requests);
+  }).detach();
+}
+
 void WaitForStopSignal() {
   while (sem_wait(&stop_requests) != 0) {
   }

@@ -16,6 +16,9 @@ void OutliveReaders();
 // From now on, SIGINT and SIGTERM do not end the program, and the functions below hear of them.
 void CatchStopSignals();
 
+// From now on, the end of standard input counts as one.
+void StopAtEndOfInput();
+
 void WaitForStopSignal();
 bool IsStopRequested();
 

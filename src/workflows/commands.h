@@ -113,12 +113,25 @@ struct ServeCommand {
   bool templates_all = false;  // Also the stubs that do not ask for it.
   FaultRules faults;
   StandInOptions stand_in;
-  RecorderOptions recorder;  // For unknown requests.
+  RecorderOptions recorder;    // For unknown requests.
+  bool is_fixture = false;     // Of a test runner.
+  std::string tests_upstream;  // If a fixture has one, it records in place of serving.
   Hosting hosting;
   Remark remark;
   int exit_status = 0;  // The command's.
 };
 Status Run(ServeCommand& command, const Style& style, std::ostream& out);
+
+struct RepairCommand {
+  std::string url = "http://127.0.0.1:8080";
+  std::string token;
+  std::uint64_t number = 0;  // Of a request in the journal. Without one, the latest are listed.
+  int status = 0;
+  std::string body_path;
+  std::vector<std::string> headers;  // NAME: VALUE
+  std::vector<std::string> fields;   // PATH=VALUE
+};
+Status Run(RepairCommand& command, const Style& style, std::ostream& out);
 
 struct WatchCommand {
   WatchOptions options;
@@ -135,6 +148,7 @@ Status Run(WatchCommand& command, const Style& style, std::ostream& out);
 struct DemoCommand {
   std::string examples;  // The folder with the bundled recordings.
   bool leaves_pages = false;
+  std::string copy_to;  // If set, the files are copied there and nothing runs.
   Remark remark;
 };
 Status Run(DemoCommand& command, const Style& style, std::ostream& out);

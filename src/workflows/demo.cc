@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "base/input.h"
 #include "base/text.h"
 #include "engines/engines.h"
@@ -16,7 +18,7 @@ namespace {
 
 constexpr const char* kTraces = "shop-traces.jsonl.gz";
 constexpr const char* kRecording = "shop-api.har.gz";
-constexpr std::size_t kShownExchanges = 6;
+constexpr const char* kAccessLog = "shop-access.log.gz";
 
 Sources ExampleSources(const std::string& folder, const char* file) {
   Sources sources;
@@ -33,16 +35,16 @@ std::string Shown(const Response& response) {
   return fmt::format("{} {}", response.status, OneLine(response.headers, response.body));
 }
 
-Status ShowLocalize(const std::string& folder, const Style& style, std::ostream& out) {
-  out << style.Bold("Localize: which combinations make requests fail?")
-      << "\n$ tracelore localize examples/" << kTraces << "\n\n"
+Status ShowLocalize(const std::string& folder, const char* file, const std::string& question,
+                    const Style& style, std::ostream& out) {
+  out << style.Bold("Localize: " + question) << "\n$ tracelore localize " << file << "\n\n"
       << std::flush;
 
   // A settings file in the current folder is meant for other traces.
   ASSIGN_OR_RETURN(PreparedTraces traces,
-                   ExampleSources(folder, kTraces).ReadTraces({}, "/dev/null"));
+                   ExampleSources(folder, file).ReadTraces({}, "/dev/null"));
   ASSIGN_OR_RETURN(const Diagnosis diagnosis, Diagnose(std::move(traces), {}));
-  out << DiagnosisText(diagnosis, style);
+  out << ReplaceAll(DiagnosisText(diagnosis, style), folder + "/", "") << '\n';
   return OkStatus();
 }
 
@@ -75,10 +77,44 @@ Status LeavePages(const DemoCommand& command, const std::string& stand_in_url, s
   return Run(watch, {}, unheard);
 }
 
+Status ShowNewRecord(HttpClient& client, const std::string& url, const Style& style,
+                     std::ostream& out) {
+  out << "No recording has this coupon, yet it can be created, changed and read back:\n";
+  const Headers json = {{"Content-Type", "application/json"}};
+  for (const Request& request : std::initializer_list<Request>{
+           {"GET", "/coupons/spring"},
+           {"POST", "/coupons", json, R"({"id":"spring","percent":15,"label":"Spring sale"})"},
+           {"PATCH", "/coupons/spring", json, R"({"percent":20})"},
+           {"GET", "/coupons/spring"}}) {
+    ASSIGN_OR_RETURN(const Response response, client.Send(url, request));
+    out << fmt::format("\n{}{}\n  {} ({})\n", style.Bold(request.method + " " + request.target),
+                       request.body.empty() ? "" : " " + request.body, Printable(Shown(response)),
+                       FindHeader(response.headers, kBasisHeader).value_or(""));
+  }
+  return OkStatus();
+}
+
+// Files that are there already stay as they are.
+Status CopyExamples(const DemoCommand& command, std::ostream& out) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  fs::create_directories(command.copy_to, error);
+  for (const fs::path file :
+       {kTraces, kAccessLog, kRecording, "tutorial/shop.py", "tutorial/shop.mjs"}) {
+    const fs::path copy = fs::path(command.copy_to) / file.filename();
+    const bool is_new = !error && fs::copy_file(command.examples / file, copy,
+                                                fs::copy_options::skip_existing, error);
+    if (error)
+      return BadInput(copy.string(), "cannot be written (" + error.message() + ")",
+                      "give --copy a folder that you may write to");
+    out << Printable(copy.string()) << (is_new ? "\n" : " was there already\n");
+  }
+  return OkStatus();
+}
+
 Status ShowVirtualize(const DemoCommand& command, const Style& style, std::ostream& out) {
-  out << '\n'
-      << style.Bold("Virtualize: a stand-in learned from recorded traffic")
-      << "\n$ tracelore serve examples/" << kRecording << "\n\n"
+  out << style.Bold("Virtualize: a stand-in learned from recorded traffic")
+      << "\n$ tracelore serve " << kRecording << "\n\n"
       << std::flush;
   Sources sources = ExampleSources(command.examples, kRecording);
   ASSIGN_OR_RETURN(Recording recording, sources.ReadUsableTraffic());
@@ -94,36 +130,34 @@ Status ShowVirtualize(const DemoCommand& command, const Style& style, std::ostre
   ASSIGN_OR_RETURN(const std::unique_ptr<HttpServer> server, HttpServer::Start({}, answer));
   ASSIGN_OR_RETURN(HttpClient client, HttpClient::Create());
   const std::string url = "http://" + server->authority();
-  out << fmt::format(
-      "Learned from {} with the {} engine, and listening on {}.\nThese requests are "
-      "from a session that it has not seen:\n",
-      Counted(static_cast<double>(recording.sessions.size()), "session"), model.engine, url);
+  out << fmt::format("Learned from {}, and listening on {}.\n",
+                     Counted(static_cast<double>(recording.sessions.size()), "session"), url);
+  RETURN_IF_ERROR(ShowNewRecord(client, url, style, out));
 
   std::size_t same = 0;
-  for (std::size_t i = 0; i < unseen.exchanges.size(); ++i) {
-    const Request& request = unseen.exchanges[i].request;
-    ASSIGN_OR_RETURN(const Response response, client.Send(url, request));
-    const std::string real = Shown(unseen.exchanges[i].response);
-    if (Shown(response) == real) ++same;
-    if (i >= kShownExchanges) continue;
-    out << fmt::format("\n{} {}\n  {}\n  {}\n", style.Bold(request.method + " " + request.target),
-                       Printable(OneLine(request.headers, request.body)),
-                       Printable(Abbreviated(Shown(response), 200)),
-                       Shown(response) == real
-                           ? "The real service answered the same."
-                           : "The real service answered " + Printable(Abbreviated(real, 200)));
+  for (Exchange exchange : unseen.exchanges) {
+    SetHeader(exchange.request.headers, kSessionHeader, "unseen");
+    ASSIGN_OR_RETURN(const Response response, client.Send(url, exchange.request));
+    if (Shown(response) == Shown(exchange.response)) ++same;
   }
-  out << fmt::format("\n{} of the session's {} had the real service's status and body.\n", same,
-                     Counted(static_cast<double>(unseen.exchanges.size()), "answer"));
+  out << fmt::format(
+      "\nIn a recorded session that it has not seen, {} of {} had the real service's status and "
+      "body.\n",
+      same, Counted(static_cast<double>(unseen.exchanges.size()), "answer"));
   if (command.leaves_pages) return LeavePages(command, url, out);
-  out << "\n`tracelore demo --pages` keeps both running, to look at in a browser.\n";
+  out << "\n`tracelore demo --pages` keeps both running, to look at in a browser.\n"
+         "`tracelore demo --copy FOLDER` gives you these files.\n";
   return OkStatus();
 }
 
 }  // namespace
 
 Status Run(DemoCommand& command, const Style& style, std::ostream& out) {
-  RETURN_IF_ERROR(ShowLocalize(command.examples, style, out));
+  if (!command.copy_to.empty()) return CopyExamples(command, out);
+  RETURN_IF_ERROR(ShowLocalize(command.examples, kTraces, "which combinations make requests fail?",
+                               style, out));
+  RETURN_IF_ERROR(
+      ShowLocalize(command.examples, kAccessLog, "what makes requests slow?", style, out));
   return ShowVirtualize(command, style, out);
 }
 

@@ -111,6 +111,7 @@ StatusOr<int> Hosting::Run(const Handler& handler, const std::optional<std::stri
   if (!command.empty())
     return RunChild(command, Variables(*this, url, running->authority(), trusted));
   if (!trusted.empty()) remark("for TLS, clients must trust " + trusted);
+  if (ends_with_input) StopAtEndOfInput();
   WaitForStopSignal();
   if (on_stop) on_stop();
   return 0;
@@ -132,6 +133,10 @@ Status FinishRecorder(Recorder& recorder, const std::string& path, const Remark&
       "recorded {} in {} to {}{}", Counted(static_cast<double>(kept.exchanges), "exchange"),
       Counted(static_cast<double>(kept.sessions), "session"), path,
       kept.unanswered == 0 ? "" : fmt::format(", and {} more without an answer", kept.unanswered)));
+  if (kept.unchanged_files > 0)
+    remark(fmt::format("left {} of {} unchanged, since only generated values differ",
+                       kept.unchanged_files,
+                       Counted(static_cast<double>(kept.files.size()), "file")));
   for (const std::string& line : Split(RedactedText(kept.redacted), "\n")) {
     if (!line.empty()) remark(line);
   }

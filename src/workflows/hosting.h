@@ -26,6 +26,7 @@ struct Hosting {
   std::function<void(const std::string& url)> on_ready;
   std::function<void()> on_stop;
 
+  bool ends_with_input = false;  // So that it cannot outlive the test run that started it.
   std::vector<std::string> command;
   std::vector<std::string> url_variables;  // Beside TRACELORE_URL.
   bool is_commands_proxy = false;

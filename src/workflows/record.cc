@@ -1,12 +1,35 @@
+#include "evaluation/comparison/rerun.h"
+#include "traffic/recording_reader.h"
 #include "workflows/commands.h"
 
 namespace tracelore {
+namespace {
+
+// None unless every entry is usable.
+std::vector<Session> WholeSessionsIn(const std::string& text) {
+  Input input = Input::FromText("recording.har", text);
+  Recording recording;
+  if (!ReadRecording(input, recording).ok() || recording.skipped.total() > 0) return {};
+  return std::move(recording.sessions);
+}
+
+bool HoldSameRuns(const std::string& old, const std::string& fresh) {
+  const std::vector<Session> before = WholeSessionsIn(old);
+  const std::vector<Session> after = WholeSessionsIn(fresh);
+  return !before.empty() &&
+         std::ranges::equal(before, after, [](const Session& a, const Session& b) {
+           return a.name == b.name && comparison::IsSameRun(a, b);
+         });
+}
+
+}  // namespace
 
 Status Run(RecordCommand& command, const Style& /*style*/, std::ostream& out) {
   Hosting& hosting = command.hosting;
   RecorderOptions& options = command.recorder;
   hosting.server.streams_bodies = true;
   hosting.is_commands_proxy |= options.upstream.empty();
+  options.archive.is_same_run = HoldSameRuns;
   options.access = hosting.Access();
   options.warn = WithoutRepeats(command.remark);
   ASSIGN_OR_RETURN(const std::unique_ptr<Recorder> recorder, Recorder::Create(options));

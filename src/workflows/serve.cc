@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <future>
 #include <thread>
 
@@ -11,6 +12,7 @@
 #include "workflows/model_cache.h"
 #include "workflows/model_card.h"
 #include "workflows/overrides_file.h"
+#include "workflows/repairs.h"
 
 namespace tracelore {
 namespace {
@@ -53,7 +55,24 @@ StatusOr<ModelFile> ReadOrLearn(ServeCommand& command) {
   return *std::move(model);
 }
 
+void OfferRepairs(ServeCommand& command, const std::shared_ptr<const Sources>& recordings) {
+  const auto learn = [&command](Sources& sources) -> StatusOr<std::shared_ptr<const Model>> {
+    ASSIGN_OR_RETURN(Recording recording, sources.ReadTraffic());
+    EngineOptions quiet = command.options;
+    quiet.progress = nullptr;
+    ASSIGN_OR_RETURN(ModelFile file, LearnOrRecall(std::move(recording.sessions), quiet));
+    if (!command.overrides.empty()) {
+      ASSIGN_OR_RETURN(file, WithOverridesFile(file, command.overrides));
+    }
+    return LoadModel(file);
+  };
+  command.stand_in.keep_repair = [=](Session repair) {
+    return KeepRepair(std::move(repair), *recordings, learn);
+  };
+}
+
 StatusOr<std::unique_ptr<StandIn>> MakeStandIn(ServeCommand& command) {
+  const auto unread = std::make_shared<const Sources>(command.sources.Unread());
   ASSIGN_OR_RETURN(ModelFile file, ReadOrLearn(command));
   command.options.Announce("");
   if (!command.overrides.empty()) {
@@ -71,6 +90,8 @@ StatusOr<std::unique_ptr<StandIn>> MakeStandIn(ServeCommand& command) {
   const bool was_learned_here = file.name == ModelFile().name && !file.program.absent();
   options.model_card =
       ModelCard(file, was_learned_here ? &command.sources : nullptr, command.options);
+  if (was_learned_here && std::ranges::count(unread->paths, "-") == 0)
+    OfferRepairs(command, unread);
   options.seed = command.options.seed;
   options.allows_other_origins |= file.allows_other_origins;
   options.max_body_bytes = command.hosting.server.limits.max_body_bytes;
@@ -125,9 +146,38 @@ void ReportDoubts(const Doubts& doubts, const Remark& remark) {
   }
 }
 
+// The folder's files are those of other tests, which may run at the same time.
+Status RecordTests(ServeCommand& command, const Style& style, std::ostream& out) {
+  const Sources& sources = command.sources;
+  if (std::error_code missing;
+      sources.paths.empty() || std::filesystem::is_regular_file(sources.paths.front(), missing))
+    return BadInput("TRACELORE_RECORD", "each test is recorded to a file of its own",
+                    "give the fixture a folder of recordings");
+  RecordCommand record{
+      .recorder = command.recorder, .hosting = command.hosting, .remark = command.remark};
+  record.recorder.upstream = command.tests_upstream;
+  record.recorder.schemas = sources.schemas;
+  record.recorder.only_hosts = sources.only_hosts;
+  record.recorder.archive = {.path = (std::filesystem::path(sources.paths.front()) / "").string(),
+                             .overwrites = true,
+                             .secrets = sources.secrets,
+                             .shares_folder = true};
+  Status status = Run(record, style, out);
+  command.exit_status = record.exit_status;
+  return status;
+}
+
 }  // namespace
 
-Status Run(ServeCommand& command, const Style& /*style*/, std::ostream& out) {
+Status Run(ServeCommand& command, const Style& style, std::ostream& out) {
+  if (command.is_fixture) {
+    command.stand_in.forgets_ended_tests = true;
+    if (!command.tests_upstream.empty()) return RecordTests(command, style, out);
+    if (std::error_code missing; !command.sources.paths.empty() &&
+                                 !std::filesystem::exists(command.sources.paths.front(), missing))
+      return BadInput(command.sources.paths.front(), "there are no recordings yet",
+                      "run the tests once with TRACELORE_RECORD set to the real service's URL");
+  }
   if (command.sources.paths.empty() && command.stubs.paths.empty() &&
       command.recorder.upstream.empty())
     return BadInput("serve", "there is nothing to serve",

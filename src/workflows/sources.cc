@@ -26,6 +26,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kOtherHost = "a request to a host that --only-host leaves out";
 constexpr const char* kOtherKind = "a file of another kind in the folder";
+constexpr const char* kRepairsEnding = ".repairs";
 constexpr const char* kDefaultSettings = "tracelore.yaml";
 
 template <typename Options>
@@ -137,6 +138,22 @@ StatusOr<Input> Sources::Take(std::size_t index) {
   return input;
 }
 
+Sources Sources::Unread() const {
+  Sources copy;
+  copy.paths = paths;
+  copy.encoding = encoding;
+  copy.secrets = secrets;
+  copy.only_hosts = only_hosts;
+  copy.schemas = schemas;
+  return copy;
+}
+
+std::string Sources::RepairsFolder() const {
+  std::error_code missing;
+  return fs::is_directory(paths.front(), missing) ? (fs::path(paths.front()) / "repairs").string()
+                                                  : paths.front() + kRepairsEnding;
+}
+
 bool Sources::IsStore() const { return paths.size() == 1 && TraceStore::IsStore(paths.front()); }
 
 StatusOr<TraceData> Sources::ReadFromServer(const LocalizeOptions& options) const {
@@ -244,6 +261,11 @@ void Sources::NamePassedOver(Recording& recording) const {
 }
 
 StatusOr<Recording> Sources::ReadFiles() {
+  if (const std::string repairs = paths.empty() ? "" : paths.front() + kRepairsEnding;
+      !repairs.empty() && !IsFromFolder(paths.front()) && !FilesIn(repairs).empty() &&
+      std::ranges::none_of(paths,
+                           [&](const std::string& path) { return path.starts_with(repairs); }))
+    paths.push_back(repairs);
   RETURN_IF_ERROR(ExpandFolders(true));
   Recording recording;
   std::vector<Tree> contracts;

@@ -40,6 +40,11 @@ class Sources {
   // The first file, to see what kind it is. It stays open, because a pipe can be read only once.
   StatusOr<Input*> First();
 
+  // For reading the same files again, without remarks. Call it before any is read.
+  Sources Unread() const;
+  // Inside the first path if that is a folder, and else beside it. It is read with the recordings.
+  std::string RepairsFolder() const;
+
   // Whether they are the store of a watch.
   bool IsStore() const;
   bool AreFiles() const { return server.api == nullptr && !IsStore(); }

@@ -30,6 +30,7 @@ Response Errors(int status, const std::string& title, const std::string& pointer
 
 Response Explain(const Status& failure) {
   const std::string message(failure.message());
+  if (absl::IsFailedPrecondition(failure)) return Errors(409, message);
   if (!absl::IsInvalidArgument(failure))
     return Errors(absl::IsNotFound(failure) ? 404 : 429, message);
   const std::size_t end = message.find(": ");
@@ -48,7 +49,8 @@ bool Fits(const AdminRoute& route, const std::vector<std::string>& segments,
 const std::vector<AdminRoute>& Routes() {
   static const std::vector<AdminRoute> routes = [] {
     std::vector<AdminRoute> all;
-    for (const auto& part : {StubRoutes(), JournalRoutes(), StateRoutes(), InsightRoutes()})
+    for (const auto& part : {StubRoutes(), JournalRoutes(), StateRoutes(), InsightRoutes(),
+                             TestRoutes(), RepairRoutes()})
       all.insert(all.end(), part.begin(), part.end());
     return all;
   }();

@@ -39,7 +39,7 @@ struct AdminCall {
 struct AdminRoute {
   std::string_view method;
   std::string_view path;  // Below /__admin.
-  // An error is NotFound, ResourceExhausted, or as BadStub() makes it.
+  // An error is NotFound, ResourceExhausted, FailedPrecondition, or as BadStub() makes it.
   StatusOr<Response> (*run)(const AdminCall& call);
 };
 
@@ -47,6 +47,8 @@ std::vector<AdminRoute> StubRoutes();
 std::vector<AdminRoute> JournalRoutes();
 std::vector<AdminRoute> StateRoutes();
 std::vector<AdminRoute> InsightRoutes();
+std::vector<AdminRoute> TestRoutes();
+std::vector<AdminRoute> RepairRoutes();
 
 // A request as the routes take one: a method, a URL, headers and a body.
 StatusOr<Request> ReadRequest(const Tree& json, const std::string& pointer);

@@ -1,0 +1,144 @@
+#include "evaluation/comparison/rerun.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/text.h"
+#include "base/url.h"
+#include "evaluation/generated.h"
+#include "evaluation/message_parts.h"
+#include "evaluation/referee.h"
+#include "traffic/redaction/pseudonyms.h"
+#include "virtualize/operations/routed_traffic.h"
+#include "virtualize/translation.h"
+
+namespace tracelore::comparison {
+namespace {
+
+// Two runs of a test reach a step after about the same time. A longer or shorter life of a token
+// shows as more than this.
+constexpr double kMostDriftSeconds = 60;
+// "item-2" and "item-3" were typed, and "item-4821" and "item-907" were drawn.
+constexpr std::size_t kLeastDrawnChars = 3;
+// So long a part does not stand elsewhere by chance, and no one counts that far in a test.
+constexpr std::size_t kLeastUniqueChars = 6;
+
+class RerunJudge {
+ public:
+  explicit RerunJudge(const evaluation::Script& script) : referee_(script) {}
+
+  bool IsSame(const evaluation::Cue& cue, const Exchange& fresh, Tree answered) {
+    shift_ = std::chrono::duration<double>(fresh.time - cue.exchange->time).count();
+    if (cue.exchange->request.method != fresh.request.method ||
+        !AskAlike(evaluation::RequestParts(referee_.Rebind(cue)),
+                  evaluation::RequestParts(fresh.request)))
+      return false;
+    RenameLeaves(answered);
+    return std::ranges::all_of(
+        referee_.Compare(cue, answered), [&](const evaluation::Output& leaf) {
+          return leaf.right && TimesMoveWithRun(leaf.recorded->text(), leaf.answered->text());
+        });
+  }
+
+ private:
+  std::string WithOldNames(const std::string& text) const {
+    return absl::StrReplaceAll(text, old_names_);
+  }
+
+  void RenameLeaves(Tree& tree) const {
+    if (tree.is_scalar()) tree = Tree(tree.kind(), WithOldNames(tree.text()));
+    for (std::size_t i = 0; i < tree.keys().size(); ++i)
+      tree.Rename(i, WithOldNames(tree.keys()[i]));
+    for (Tree& item : tree.items()) RenameLeaves(item);
+  }
+
+  bool TimesMoveWithRun(const std::string& old, const std::string& fresh) const {
+    return old == fresh ||
+           std::ranges::equal(evaluation::FindInstants(old), evaluation::FindInstants(fresh),
+                              [&](const evaluation::Instant& a, const evaluation::Instant& b) {
+                                return a.seconds == b.seconds ||
+                                       std::abs(b.seconds - a.seconds - shift_) < kMostDriftSeconds;
+                              });
+  }
+
+  // Notes the names that the client drew.
+  bool AskAlike(const Tree& old, const Tree& fresh) {
+    if (old.kind() != fresh.kind() || old.size() != fresh.size()) return false;
+    if (old.is_scalar()) return AreNamesAlike(old.text(), fresh.text());
+    for (std::size_t i = 0; i < old.size(); ++i) {
+      if ((old.is_object() && old.keys()[i] != WithOldNames(fresh.keys()[i])) ||
+          !AskAlike(old.items()[i], fresh.items()[i]))
+        return false;
+    }
+    return true;
+  }
+
+  bool AreNamesAlike(const std::string& old, const std::string& fresh) {
+    if (old == fresh || old == WithOldNames(fresh)) return true;
+    // The stand-in knows a password by its mask.
+    if (Mask::Find(old, 0) || !TimesMoveWithRun(old, fresh)) return false;
+    const auto [was, is] = DifferingWords(old, fresh);
+    if (evaluation::FindInstants(old).empty() && (!LooksDrawn(was, old) || !LooksDrawn(is, fresh)))
+      return false;
+    if (is.size() >= kLeastUniqueChars) old_names_[std::string(is)] = was;
+    old_names_[fresh] = old;
+    return true;
+  }
+
+  // From the first word that differs to the last.
+  static std::pair<std::string_view, std::string_view> DifferingWords(std::string_view a,
+                                                                      std::string_view b) {
+    std::size_t start = std::ranges::mismatch(a, b).in1 - a.begin();
+    while (start > 0 && absl::ascii_isalnum(a[start - 1])) --start;
+    a.remove_prefix(start);
+    b.remove_prefix(start);
+    std::size_t end = std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
+    while (end > 0 && absl::ascii_isalnum(a[a.size() - end])) --end;
+    return {a.substr(0, a.size() - end), b.substr(0, b.size() - end)};
+  }
+
+  static bool LooksDrawn(std::string_view part, std::string_view whole) {
+    const auto is_of_name = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; };
+    const std::size_t least = ParseNumber(whole) ? kLeastUniqueChars : kLeastDrawnChars;
+    return part.size() >= least && std::ranges::all_of(part, is_of_name) &&
+           (std::ranges::any_of(part, absl::ascii_isdigit) || evaluation::LooksRandom(part) ||
+            (part.size() >= kLeastUniqueChars && evaluation::IsHex(part)));
+  }
+
+  evaluation::Referee referee_;
+  std::map<std::string, std::string> old_names_;
+  double shift_ = 0;
+};
+
+}  // namespace
+
+bool IsSameRun(Session old, Session fresh) {
+  // A service that a test run starts gets another port each time.
+  const auto host = [](const Exchange& exchange) {
+    return std::string(HostOf(SplitUrl(exchange.origin).authority));
+  };
+  if (!std::ranges::equal(old.exchanges, fresh.exchanges, {}, host, host)) return false;
+  std::vector<Session> before = {std::move(old)};
+  std::vector<Session> after = {std::move(fresh)};
+  DetachFromHosts(before);
+  DetachFromHosts(after);
+  const RoutedTraffic traffic(std::move(before));
+  const evaluation::ResponseReader reader(traffic.sessions(), traffic.repeated());
+  std::vector<evaluation::Script> scripts(1);
+  std::vector<evaluation::Cue>& cues = scripts[0].cues;
+  for (const Exchange& exchange : traffic.sessions()[0].exchanges)
+    cues.push_back({&exchange, traffic.OperationOf(0, cues.size()),
+                    evaluation::RequestParts(exchange.request), reader.Parts(exchange.response)});
+  evaluation::MarkGenerated(scripts, traffic.operations(), /*marks_lasting_times=*/true);
+  RerunJudge judge(scripts[0]);
+  return std::ranges::equal(cues, after[0].exchanges,
+                            [&](const evaluation::Cue& cue, const Exchange& exchange) {
+                              return judge.IsSame(cue, exchange, reader.Parts(exchange.response));
+                            });
+}
+
+}  // namespace tracelore::comparison
