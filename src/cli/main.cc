@@ -199,6 +199,7 @@ CLI::Option* AddDuration(CLI::App& app, const std::string& flag,
 
 int main(int argc, char** argv) {
   using tracelore::CommandLine;
+  if (argc > 0) tracelore::own_program_name = argv[0];
 #ifdef TRACELORE_MIMALLOC
   // Any thread may run out, and the allocator would abort. Files are replaced whole, so none is
   // hurt.

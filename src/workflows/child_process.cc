@@ -7,12 +7,13 @@
 #include <unistd.h>
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstring>
 #include <thread>
+
+#include "base/system.h"
 
 namespace tracelore {
 namespace {
@@ -24,7 +25,7 @@ std::atomic<pid_t> child = 0;
 
 void OnStopSignal(int number, siginfo_t* info, void* /*context*/) {
   // The terminal's own signals reach the child as well.
-  if (const pid_t running = child; running > 0 && info->si_code != SI_KERNEL) kill(running, number);
+  if (const pid_t running = child; running > 0 && !IsFromTerminal(*info)) kill(running, number);
   sem_post(&stop_requests);
 }
 
@@ -85,7 +86,7 @@ Experiment::~Experiment() {
 Status Experiment::Start(std::vector<std::string> arguments, std::string_view input,
                          bool shows_output) {
   // Unlike a pipe, a file takes all of the input, whether or not the program reads it.
-  const int file = memfd_create("setting", MFD_CLOEXEC);
+  const int file = OpenScratchFile();
   int error = pwrite(file, input.data(), input.size(), 0) == std::ssize(input) ? 0 : errno;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -93,13 +94,13 @@ Status Experiment::Start(std::vector<std::string> arguments, std::string_view in
   if (!shows_output)
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  InheritOnlyStandardFiles(actions);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   if (error == 0)
     error = posix_spawnp(&process_, arguments[0].c_str(), &actions, &attributes,
-                         Pointers(arguments).data(), environ);
+                         Pointers(arguments).data(), OwnEnvironment());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   close(file);
@@ -118,7 +119,7 @@ std::optional<int> Experiment::Wait(std::chrono::steady_clock::time_point deadli
 
 StatusOr<int> RunChild(std::vector<std::string> arguments, const std::vector<Field>& variables) {
   std::vector<std::string> environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char** entry = OwnEnvironment(); *entry != nullptr; ++entry) {
     const std::string text = *entry;
     if (std::ranges::count(variables, text.substr(0, text.find('=')), &Field::name) == 0)
       environment.push_back(text);
@@ -129,7 +130,7 @@ StatusOr<int> RunChild(std::vector<std::string> arguments, const std::vector<Fie
   // A child that outlives the server must not keep its port.
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  InheritOnlyStandardFiles(actions);
   pid_t started = 0;
   const int error = posix_spawnp(&started, arguments[0].c_str(), &actions, nullptr,
                                  Pointers(arguments).data(), Pointers(environment).data());
