@@ -211,7 +211,7 @@ StatusOr<std::optional<std::string_view>> NextBatch(Input& input, std::size_t& o
   while (true) {
     ASSIGN_OR_RETURN(const std::string_view start, input.Peek(16));
     if (start.empty()) return std::nullopt;
-    if (start[0] > kFirstField || start[0] < 0 || start.size() < kPrefixBytes)
+    if (static_cast<unsigned char>(start[0]) > kFirstField || start.size() < kPrefixBytes)
       throw protozero::invalid_tag_exception();
     if (start[0] != kFirstField) {
       offset += input.Consume(kPrefixBytes).size();
