@@ -2,7 +2,7 @@
 # Installs what is missing, builds, and runs all tests.
 # With --sanitize, runs the unit tests under AddressSanitizer and UBSan instead.
 # With --threads, runs the tests of concurrent load under ThreadSanitizer.
-# With --clang, runs all tests with Clang, and with only POSIX where Linux offers more.
+# With --clang, runs all tests with Clang, with only POSIX, and with the unsigned char of ARM.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,7 +14,8 @@ case ${1:-} in
   --threads) folder=build-threads sanitize=thread target=tracelore
              selection=(--tests-regex 'test_(isolation|record|watch_events)') ;;
   --clang) folder=build-clang sanitize=OFF target=all selection=() purposes+=(clang)
-           options=(-DCMAKE_CXX_COMPILER=clang++-16 -DTRACELORE_PORTABLE=ON) ;;
+           options=(-DCMAKE_CXX_COMPILER=clang++-16 -DTRACELORE_PORTABLE=ON
+                    -DCMAKE_CXX_FLAGS=-funsigned-char) ;;
   *) echo "usage: $0 [--sanitize | --threads | --clang]" >&2; exit 2 ;;
 esac
 
