@@ -24,7 +24,7 @@ for purpose in "$@"; do
                     zlib1g-dev libbrotli-dev libnghttp2-dev libsqlite3-dev libssl-dev
                     libcadical-dev libeigen3-dev libyaml-dev libzip-dev libprotobuf-dev libprotoc-dev libwslay-dev) ;;
     test) wanted+=(curl graphviz haproxy libgmock-dev libgtest-dev librapidcheck-dev nginx-light openssl python3 zstd) ;;
-    clients) wanted+=(junit5 prometheus-alertmanager python3-pytest python3-pytest-xdist python3-vcr python3-venv ruby-vcr ruby-webmock)
+    clients) wanted+=(junit5 prometheus-alertmanager python3-pip python3-pytest python3-pytest-xdist python3-vcr python3-venv ruby-vcr ruby-webmock)
              want_node; want_unless_found javac default-jdk-headless ;;
     pages) wanted+=(fonts-dejavu-core); want_node; want_unless_found chromium chromium ;;
     fuzz) wanted+=(clang-16 libclang-rt-16-dev) ;;

@@ -11,7 +11,9 @@ class CommandLine(ProgramTest):
             text, "pricing:service.version = 2.0.0 and payment:service.version = 1.3.0"
         )
         self.assertIn("Slow requests with", text)
-        self.assertIn('GET /coupons/spring\n  200 {"id":"spring","percent":20,"label":"Spring sale"}', text)
+        self.assertIn(
+            'GET /coupons/spring\n  200 {"id":"spring","percent":20,"label":"Spring sale"}', text
+        )
         self.assertIn("10 of 10 answers had the real service's status and body", text)
         self.assertNotIn("\x1b", text)
 

@@ -196,7 +196,9 @@ def rows(bench: Bench) -> Figures:
     """Weka is given ARFF, which it reads faster than CSV."""
     path = bench.file("rows.csv", million("speed"))
     head, *lines = path.read_text().splitlines()
-    columns = zip(head.split(","), zip(*(line.split(",") for line in lines), strict=True), strict=True)
+    columns = zip(
+        head.split(","), zip(*(line.split(",") for line in lines), strict=True), strict=True
+    )
     declared = [f"@attribute {name} {{{','.join(sorted(set(cells)))}}}" for name, cells in columns]
     arff = bench.file("rows.arff", ["\n".join(["@relation rows", *declared, "@data", *lines])])
     ratios = (cost(J48, arff)[0] / bench.least("localize FILE", path) for _ in range(3))

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "base/text.h"
 #include "base/url.h"
 #include "state/examples/conditions.h"
@@ -60,6 +62,7 @@ StateSession::StateSession(const StateSession& other)
       judge_(other.judge_),
       examples_(other.examples_),
       backlog_(other.backlog_),
+      unfollowed_(other.unfollowed_),
       has_written_(other.has_written_),
       writes_while_awake_(other.writes_while_awake_) {
   if (other.programs_) programs_.emplace(other.programs_->Clone());
@@ -108,6 +111,7 @@ bool StateSession::IsForExample(const Question& question) {
   if (!match || service_.edited[*question.operation] || IsUnfit(*match, question.situation))
     return false;
   const Behaviour& behaviour = service_.program.behaviours[*question.operation];
+  if (IsUnfollowed(question.situation)) return true;
   // Programs know nothing of writes that are tried again.
   if (question.situation.is_retry() && match->example->situation.is_retry()) return true;
   // The program gave the answer that had to be put right.
@@ -303,6 +307,20 @@ Answer StateSession::Decide(Question& question) {
   return fallback ? ByExample(question, *fallback) : answer;
 }
 
+bool StateSession::IsUnfollowed(const examples::Situation& situation) const {
+  return unfollowed_.contains(situation.subject().address) ||
+         unfollowed_.contains(situation.target->address);
+}
+
+void StateSession::NoteUnfollowed(const examples::Situation& write) {
+  unfollowed_.insert(write.target->address);
+  for (const examples::SharedRecord& record : std::views::reverse(write.chain)) {
+    if (record->keys.empty()) continue;
+    unfollowed_.insert({record->address, record->home});
+    return;
+  }
+}
+
 Answer StateSession::Respond(const tracelore::Call& call) {
   if (!examples_) {
     if (std::optional<Answer> answer = ByProgramAlone(call)) return *std::move(answer);
@@ -329,6 +347,9 @@ Answer StateSession::Respond(const tracelore::Call& call) {
   const std::string own_record = OwnRecordIn(question.situation);
   Answer answer = Decide(question);
   if (answer.basis == Basis::kUnknown) answer.own_record = own_record;
+  if (IsUnfollowed(question.situation)) answer.basis = std::max(answer.basis, Basis::kGuessed);
+  if (!question.operation && !question.situation.asked->reads && answer.response.status < 400)
+    NoteUnfollowed(question.situation);
   if (question.operation)
     answer.operation = service_.program.schema.router.operations()[*question.operation].name();
   if (!question.situation.asked->reads && service_.has_all_programs &&

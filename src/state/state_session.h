@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include <deque>
 #include "state/examples/session.h"
@@ -55,6 +56,8 @@ class StateSession final : public ModelSession {
   Answer Unknown(const Question& question, std::string_view reason) const;
   Response RefuseCondition(const Question& question);
   Answer Decide(Question& question);
+  bool IsUnfollowed(const examples::Situation& situation) const;
+  void NoteUnfollowed(const examples::Situation& write);
 
   const Service& service_;
   std::uint64_t seed_;
@@ -63,6 +66,9 @@ class StateSession final : public ModelSession {
   // catch up on the backlog.
   std::optional<examples::ExampleSession> examples_;
   std::deque<std::shared_ptr<const Exchange>> backlog_;
+  // The addresses of records and lists that a write of an unrecorded operation has touched. Only
+  // the examples have followed it.
+  std::set<std::string> unfollowed_;
   bool has_written_ = false;
   std::size_t writes_while_awake_ = 0;
   std::optional<ProgramSession> programs_;  // Unless the model has none.

@@ -43,8 +43,6 @@ void LeadToService(const Recording& recording, Exchange& exchange) {
 }
 
 Status CheckAnswers(const Model& model, const Session& repair) {
-  std::vector<Session> sessions = {repair};
-  DetachFromHosts(sessions);
   const std::unique_ptr<ModelSession> played = model.Open(1);
   played->Select(repair.name);
   const auto send = [&](const Request& request) -> StatusOr<Response> {
@@ -52,8 +50,8 @@ Status CheckAnswers(const Model& model, const Session& repair) {
   };
   ASSIGN_OR_RETURN(
       const comparison::Compared compared,
-      comparison::Compare(RoutedTraffic(std::move(sessions)),
-                          {[](std::size_t) { return OkStatus(); }, send}, {.allows_writes = true}));
+      comparison::Compare(RoutedTraffic({repair}), {[](std::size_t) { return OkStatus(); }, send},
+                          {.allows_writes = true}));
   if (compared.differences.empty()) return OkStatus();
   return BadInput(
       "the repair was not kept",

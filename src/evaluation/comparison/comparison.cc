@@ -11,8 +11,8 @@
 #include "evaluation/comparison/differ.h"
 #include "evaluation/comparison/triggers.h"
 #include "evaluation/comparison/writes.h"
-#include "evaluation/generated.h"
 #include "evaluation/message_parts.h"
+#include "evaluation/scripts.h"
 #include "traffic/message/message.h"
 #include "traffic/redaction/redaction.h"
 
@@ -57,15 +57,7 @@ class Comparer {
         target_(target),
         options_(options),
         reader_(traffic.sessions(), traffic.repeated()),
-        scripts_(traffic.sessions().size()) {
-    for (std::size_t session = 0; session < scripts_.size(); ++session) {
-      std::vector<Cue>& cues = scripts_[session].cues;
-      for (const Exchange& exchange : traffic.sessions()[session].exchanges)
-        cues.push_back({&exchange, traffic.OperationOf(session, cues.size()),
-                        evaluation::RequestParts(exchange.request),
-                        reader_.Parts(exchange.response)});
-    }
-    evaluation::MarkGenerated(scripts_, traffic.operations(), /*marks_lasting_times=*/true);
+        scripts_(evaluation::WriteScriptsForOtherRun(traffic, reader_)) {
     writes_ = FindWrites(scripts_);
     for (const Script& script : scripts_) NoteVarying(script);
     for (const std::string& field : options.ignored)

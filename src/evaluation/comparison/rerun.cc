@@ -9,12 +9,11 @@
 
 #include "base/text.h"
 #include "base/url.h"
-#include "evaluation/generated.h"
 #include "evaluation/message_parts.h"
 #include "evaluation/referee.h"
+#include "evaluation/scripts.h"
 #include "traffic/redaction/pseudonyms.h"
 #include "virtualize/operations/routed_traffic.h"
-#include "virtualize/translation.h"
 
 namespace tracelore::comparison {
 namespace {
@@ -122,22 +121,15 @@ bool IsSameRun(Session old, Session fresh) {
     return std::string(HostOf(SplitUrl(exchange.origin).authority));
   };
   if (!std::ranges::equal(old.exchanges, fresh.exchanges, {}, host, host)) return false;
-  std::vector<Session> before = {std::move(old)};
-  std::vector<Session> after = {std::move(fresh)};
-  DetachFromHosts(before);
-  DetachFromHosts(after);
-  const RoutedTraffic traffic(std::move(before));
+  // Only the two together show that a counted id varies.
+  const RoutedTraffic traffic({std::move(old), std::move(fresh)});
   const evaluation::ResponseReader reader(traffic.sessions(), traffic.repeated());
-  std::vector<evaluation::Script> scripts(1);
-  std::vector<evaluation::Cue>& cues = scripts[0].cues;
-  for (const Exchange& exchange : traffic.sessions()[0].exchanges)
-    cues.push_back({&exchange, traffic.OperationOf(0, cues.size()),
-                    evaluation::RequestParts(exchange.request), reader.Parts(exchange.response)});
-  evaluation::MarkGenerated(scripts, traffic.operations(), /*marks_lasting_times=*/true);
+  const std::vector<evaluation::Script> scripts =
+      evaluation::WriteScriptsForOtherRun(traffic, reader);
   RerunJudge judge(scripts[0]);
-  return std::ranges::equal(cues, after[0].exchanges,
-                            [&](const evaluation::Cue& cue, const Exchange& exchange) {
-                              return judge.IsSame(cue, exchange, reader.Parts(exchange.response));
+  return std::ranges::equal(scripts[0].cues, scripts[1].cues,
+                            [&](const evaluation::Cue& before, const evaluation::Cue& after) {
+                              return judge.IsSame(before, *after.exchange, after.response);
                             });
 }
 

@@ -1,0 +1,1 @@
+require("./suite.cjs")(globalThis.test.concurrent, require("tracelore").useStandIn);

@@ -1,0 +1,5 @@
+import { useStandIn } from "tracelore";
+import { test } from "vitest";
+import suite from "./suite.cjs";
+
+suite(test.concurrent, useStandIn);
