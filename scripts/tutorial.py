@@ -32,6 +32,7 @@ def text_of(tutorial: str) -> str:
 def with_free_ports(text: str) -> str:
     with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
         ports = {"3000": a.getsockname()[1], "8080": b.getsockname()[1]}
+    text = re.sub(r"(?m)^(\$ .*tracelore repair.*)", r"\1 --url http://127.0.0.1:8080", text)
     return re.sub(r"\b(3000|8080)\b", lambda port: str(ports[port[0]]), text)
 
 

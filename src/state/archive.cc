@@ -60,6 +60,22 @@ bool Archive::Holds(const Request& request, Tree tree, std::size_t operation) co
   return requests_.contains(HashOfRequest(request, std::move(tree), operation));
 }
 
+const NumberRanges& Archive::NumbersOf(std::size_t operation) const {
+  std::call_once(ranged_, [&] {
+    numbers_.resize(program_.schema.operations.size());
+    for (const Session& session : sessions_) {
+      for (const Exchange& exchange : session.exchanges) {
+        const Request& old = exchange.request;
+        Tree parts = RequestTree(old, program_.repeated);
+        const auto own = routes_.router().Route(old.method, PathSegments(old.path()), parts);
+        if (own && exchange.response.status < 400)
+          numbers_[*own].Add(parts, ResponseTree(exchange.response, program_.repeated));
+      }
+    }
+  });
+  return numbers_[operation];
+}
+
 void Archive::Respell(Headers& headers) const {
   for (Field& header : headers) {
     if (const auto spelled = spellings_.find(Lower(header.name)); spelled != spellings_.end())

@@ -10,6 +10,7 @@
 
 #include "state/examples/library.h"
 #include "state/program/program.h"
+#include "state/trust/number_ranges.h"
 
 namespace tracelore::state {
 
@@ -27,6 +28,9 @@ class Archive {
   // Spells the names as the service does.
   void Respell(Headers& headers) const;
 
+  // Of the operation's successes.
+  const NumberRanges& NumbersOf(std::size_t operation) const;
+
   // Built when first needed, since it takes five times the memory of the exchanges.
   const examples::Library& library() const;
 
@@ -39,6 +43,8 @@ class Archive {
   absl::flat_hash_map<std::string, std::string> spellings_;  // By their lower case.
   mutable std::once_flag hashed_;
   mutable absl::flat_hash_set<examples::Hash> requests_;
+  mutable std::once_flag ranged_;
+  mutable std::vector<NumberRanges> numbers_;
   mutable std::once_flag built_;
   mutable std::unique_ptr<const examples::Library> library_;
 };

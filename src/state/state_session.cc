@@ -64,6 +64,7 @@ StateSession::StateSession(const StateSession& other)
       backlog_(other.backlog_),
       unfollowed_(other.unfollowed_),
       has_written_(other.has_written_),
+      holds_far_number_(other.holds_far_number_),
       writes_while_awake_(other.writes_while_awake_) {
   if (other.programs_) programs_.emplace(other.programs_->Clone());
 }
@@ -210,8 +211,17 @@ Answer StateSession::ByExample(Question& question, const Likeness& match) {
 }
 
 Answer StateSession::Generate(const tracelore::Call& call, std::size_t operation, Tree tree) {
+  const bool is_unmeasured = !service_.scores.empty() && !judge_.can_measure() && !service_.edited[operation];
+  const bool is_far = is_unmeasured && service_.archive().NumbersOf(operation).IsFarOutside(tree);
   Answer answer = programs_->Generate(call, operation, std::move(tree));
   if (answer.basis == Basis::kUnknown) return answer;
+  if (is_unmeasured && (is_far || holds_far_number_) && answer.response.status < 400) {
+    holds_far_number_ |= !service_.program.schema.operations[operation].only_reads;
+    for (std::string& field : service_.archive().NumbersOf(operation).Constants()) {
+      answer.basis = Basis::kGuessed;
+      if (std::ranges::count(answer.doubts, field) == 0) answer.doubts.push_back(std::move(field));
+    }
+  }
   service_.archive().Respell(answer.response.headers);
   if (!FitToBody(call.request, answer.response)) answer.basis = Basis::kGuessed;
   Mark(call, operation, nullptr, answer);

@@ -70,6 +70,7 @@ class StateSession final : public ModelSession {
   // the examples have followed it.
   std::set<std::string> unfollowed_;
   bool has_written_ = false;
+  bool holds_far_number_ = false;  // See NumberRanges.
   std::size_t writes_while_awake_ = 0;
   std::optional<ProgramSession> programs_;  // Unless the model has none.
 };

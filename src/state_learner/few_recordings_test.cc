@@ -42,6 +42,18 @@ TEST(OneRecording, ServesNewValuesAndSeveralRecords) {
   EXPECT_EQ(client("PATCH /notes/9 {'done':true}"), "404 {'error':'no note 9'}");
 }
 
+TEST(TwoRecordings, DoubtAFixedNumberWhereTheClientSendsAFarOne) {
+  Client client(Sessions(2, [](int n, const std::string& id) -> std::vector<Turn> {
+    const std::string order = fmt::format("{{'id':'{}','quantity':{},'fee':490}}", id, n);
+    return {{fmt::format("POST /orders {{'quantity':{}}}", n), 201, order},
+            {"GET /orders/" + id, 200, order}};
+  }));
+  client("POST /orders {'quantity':3}");
+  EXPECT_EQ(client.basis(), Basis::kLearned);
+  client("POST /orders {'quantity':12}");
+  EXPECT_EQ(client.basis(), Basis::kGuessed);
+}
+
 TEST(OneRecording, NeverIssuesAnIdThatAClientHasTaken) {
   Client client({Script({
       {"POST /notes {'title':'First note'}", 201, "{'id':1,'title':'First note'}"},

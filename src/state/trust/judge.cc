@@ -96,8 +96,10 @@ void Judge::NoteWrite(double chance_of_error) {
   state_doubt_ = std::max(chance_of_error, kFadingOfDoubt * state_doubt_);
 }
 
+bool Judge::can_measure() const { return service_.tested >= kLeastTestedOfService; }
+
 void Judge::Mark(const Grounds& grounds, bool shows_evidence, Answer& answer) {
-  if (service_.tested < kLeastTestedOfService) return;
+  if (!can_measure()) return;
   const Response& response = answer.response;
   Signs evidence{.own_doubt = answer.basis == Basis::kGuessed ? 1.0 : 0.0,
                  .state_doubt = state_doubt_,

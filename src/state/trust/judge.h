@@ -26,6 +26,8 @@ class Judge {
   void Mark(const Grounds& grounds, bool shows_evidence, Answer& answer);
   // For a write that was not marked, as a recorded one or one by a like operation.
   void NoteWrite(double chance_of_error);
+  // Whether enough answers were held out to say how often one is right.
+  bool can_measure() const;
   // Whether any write so far was not that of a recorded test.
   bool has_left_recordings() const { return has_left_recordings_; }
 
