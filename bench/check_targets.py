@@ -28,14 +28,14 @@ def summary(script: Path, *arguments: str, python: str = sys.executable) -> dict
     return {name: float(value) for name, value in pairs}
 
 
-def check_tree(yardsticks: Path) -> Iterator[Check]:
+def check_tree(_: Path) -> Iterator[Check]:
     scenarios = ["--scenario", "S1", "S2", "S3", "S4"]
-    figures = summary(yardsticks / "localize/bench.py", "score", *scenarios, "--args=--method tree")
+    figures = summary(BENCH / "localize/bench.py", "score", *scenarios, "--args=--method tree")
     yield "tree: F1 1.00 on S1 to S4", figures["min_f1"] == 1
 
 
-def check_search(yardsticks: Path) -> Iterator[Check]:
-    bench = yardsticks / "localize/bench.py"
+def check_search(data: Path) -> Iterator[Check]:
+    bench = BENCH / "localize/bench.py"
     fresh = ["--first-seed", "101"]
     figures = summary(bench, "score", *fresh)
     yield "search: mean F1 0.99", figures["mean_f1"] >= 0.99
@@ -46,11 +46,11 @@ def check_search(yardsticks: Path) -> Iterator[Check]:
     for scenario, faults in [("S1", 4), ("S2", 3), ("S3", 3)]:
         yield f"search: {scenario} from {faults} faults", figures[scenario] <= faults
     yield "search: no wrong answer before", figures["wrong_answers"] == 0
-    if (yardsticks / "localize/public").is_dir():
-        figures = summary(bench, "public")
+    if (data / "localize/public").is_dir():
+        figures = summary(bench, "public", "--data", str(data / "localize/public"))
         yield "search: RobustSpot 0.86", figures["robustspot_f1"] >= 0.86
         yield "search: MixTgTe 1.00", figures["mixtgte_f1"] == 1
-        figures = summary(yardsticks / "localize/shop.py")
+        figures = summary(BENCH / "localize/shop.py", "--data", str(data / "samples/otlp-shop"))
         yield "search: the shop's causes", (figures["found"], figures["false_rules"]) == (3, 0)
 
 
@@ -64,12 +64,12 @@ def check_watch(_: Path) -> Iterator[Check]:
     yield "watch: no alarm without a cause", figures["wrong_rules_per_run"] == 0
 
 
-def check_slowness(yardsticks: Path) -> Iterator[Check]:
+def check_slowness(data: Path) -> Iterator[Check]:
     bench = BENCH / "localize/slowness.py"
     figures = summary(bench, "--seeds", "2", "--first-seed", "101")
     yield "slowness: origin and rule in 95%", min(figures["origin"], figures["rule"]) >= 0.95
     yield "slowness: no finding in a healthy file", figures["null_false"] == 0
-    if (nezha := yardsticks / "localize/public/nezha").is_dir():
+    if (nezha := data / "localize/public/nezha").is_dir():
         figures = summary(bench, "--data", str(nezha))
         yield "slowness: each origin of Nezha", figures["origin"] == 1
         yield "slowness: at most 3 of its healthy files", figures["null_false"] <= 3
@@ -109,14 +109,14 @@ def check_classifiers(_: Path) -> Iterator[Check]:
             yield f"{name}: within 3 points of JRip", ours.ripper_percent >= weka.ripper_percent - 3
 
 
-def check_cbv(yardsticks: Path) -> Iterator[Check]:
-    figures = summary(yardsticks / "fidelity/suite.py", "--args=--engine cbv")
+def check_cbv(_: Path) -> Iterator[Check]:
+    figures = summary(BENCH / "fidelity/suite.py", "--args=--engine cbv")
     yield "cbv: 10 points above nearest replay's 26.4%", figures["exact"] >= 0.364
 
 
-def check_state(yardsticks: Path) -> Iterator[Check]:
+def check_state(_: Path) -> Iterator[Check]:
     for sessions, mean, worst in [(320, 0.97, 0.92), (20, 0.88, 0.78), (5, 0.72, 0.55)]:
-        figures = summary(yardsticks / "fidelity/suite.py", "--sessions", str(sessions))
+        figures = summary(BENCH / "fidelity/suite.py", "--sessions", str(sessions))
         yield f"state, {sessions} sessions: mean {mean:.0%}", figures["exact"] >= mean
         yield f"state, {sessions} sessions: worst {worst:.0%}", figures["min_exact"] >= worst
         if sessions > 5:
@@ -153,8 +153,8 @@ def check_serving(_: Path) -> Iterator[Check]:
     yield "serve: at most 50 MB under load", figures["peak_mb"] <= 50
 
 
-def check_cassettes(yardsticks: Path) -> Iterator[Check]:
-    if not (sets := yardsticks / "cassettes/sets").is_dir():
+def check_cassettes(data: Path) -> Iterator[Check]:
+    if not (sets := data / "cassettes/sets").is_dir():
         return
     figures = summary(BENCH / "cassettes/run.py", "--sets", str(sets))
     for trial, least in [("rerun", 1), ("renamed", 0.99), ("twice", 0.95), ("unseen", 0.6)]:
@@ -172,8 +172,10 @@ def check_suites(_: Path) -> Iterator[Check]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--yardsticks", type=Path, default=BENCH, help="holds fidelity/, localize/")
-    yardsticks = parser.parse_args().yardsticks
+    parser.add_argument(
+        "--data", type=Path, default=BENCH, help="holds public sets, if you have them"
+    )
+    data = parser.parse_args().data
     runs = (
         check_search,
         check_tree,
@@ -193,7 +195,7 @@ def main() -> int:
         check_grpc,
         check_serving,
     )
-    checks = [check for run in runs for check in run(yardsticks)]
+    checks = [check for run in runs for check in run(data)]
     for target, met in checks:
         print("met   " if met else "MISSED", target)
     return 0 if all(met for _, met in checks) else 1

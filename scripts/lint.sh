@@ -6,15 +6,16 @@ cd "$(dirname "$0")/.."
 
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
-scripts/install-packages.sh build test lint
+scripts/install-packages.sh build test clients lint
 files '*.h' '*.cc' | xargs clang-format-16 --dry-run --Werror
 files '*.sh' .ci/run | xargs shellcheck
 ruff check --quiet .
 ruff format --check --quiet .
 npm install --prefix tests/clients --loglevel error >/dev/null
-files '*.js' '*.mjs' ':!web/vendor' | xargs tests/clients/node_modules/.bin/eslint --config tests/clients/eslint.config.js
+files '*.js' '*.mjs' '*.cjs' ':!web/vendor' | xargs tests/clients/node_modules/.bin/eslint --config tests/clients/eslint.config.js
 MYPYPATH=bench/localize mypy --strict --no-error-summary bench/*.py bench/speed/*.py
-for folder in .ci scripts bench/fidelity bench/fidelity/recorders{,/services} bench/{cassettes,localize,paper,protocols,suites} packaging/spark; do
+for folder in .ci scripts bench/fidelity bench/fidelity/recorders{,/services} bench/{cassettes,localize,paper,protocols,suites} \
+  examples/tutorial packaging/{spark,python/tracelore}; do
   MYPYPATH=bench:bench/fidelity:bench/fidelity/recorders mypy --strict --no-error-summary "$folder"/*.py
 done
 

@@ -1,16 +1,19 @@
 #!/usr/bin/env bash
-# test-install.sh packages|readme: tries the installation in a fresh Debian 12 root. Needs root.
+# test-install.sh packages|readme|python|node [RELEASE]: tries the installation in a fresh root of
+# Debian 12, or of another release that debootstrap knows. Needs root.
+#   python    With only Python and no network, an ordinary user follows the tutorial from the wheel.
+#   node      The same with only Node, from the npm package.
 #   packages  An ordinary user runs both jobs from the tarball, and then from the Debian package.
 #   readme    The README's two commands run in a clone of this repository's last commit.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-what=${1:?usage: $0 packages|readme}
+what=${1:?usage: $0 packages|readme|python|node [RELEASE]}
 scripts/install-packages.sh root
 mkdir -p build
 root=$(mktemp -d "$PWD/build/root.XXXX")
 trap 'umount -q "$root/proc" || true; rm -rf --one-file-system "$root"' EXIT
-debootstrap --variant=minbase bookworm "$root" >/dev/null
+debootstrap --variant=minbase "${2:-bookworm}" "$root" >/dev/null
 chmod 755 "$root"
 # An installer or a container's runtime would write this.
 echo '127.0.0.1 localhost' >"$root/etc/hosts"
@@ -23,13 +26,24 @@ if [[ $what == readme ]]; then
   exit
 fi
 
+inside 'useradd --create-home guest'
+if [[ $what == python || $what == node ]]; then
+  scripts/bundle.sh
+  cp build/packages/tracelore-*.{whl,tgz} "$root/tmp"
+  only='python3-venv python3-pytest python3-pytest-xdist'
+  if [[ $what == node ]]; then only=npm; fi
+  inside "apt-get install -y -qq --no-install-recommends $only iproute2 >/dev/null"
+  python3 -B scripts/tutorial.py "$what" >"$root/tmp/tutorial.sh"
+  inside "unshare --net bash -c \"ip link set lo up && su - guest -c 'PACKAGES=/tmp bash /tmp/tutorial.sh'\""
+  exit
+fi
+
 scripts/package.sh
 cp build/packages/tracelore*.{deb,tar.gz} "$root/tmp"
-inside 'useradd --create-home guest'
 both_jobs() {
   inside "su - guest -c '$1 demo'" | tee "$root/tmp/demo.txt"
   grep -q 'Fails in payment' "$root/tmp/demo.txt"
-  grep -q 'The real service answered the same' "$root/tmp/demo.txt"
+  grep -q '10 of 10 answers had' "$root/tmp/demo.txt"
 }
 inside "su - guest -c 'tar xzf /tmp/tracelore*.tar.gz'"
 both_jobs './tracelore-*/bin/tracelore'

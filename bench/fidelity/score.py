@@ -58,8 +58,8 @@ class Client:
             for name, value in request.headers.items()
             if name.lower() != "content-length"
         }
-        sent = request.body.replace(request.authority, self._authority)
-        self._connection.request(request.method, request.target, sent.encode() or None, headers)
+        sent = request.body.encode() or None
+        self._connection.request(request.method, request.target, sent, headers)
         reply = self._connection.getresponse()
         body = reply.read().decode(errors="replace").replace(self._authority, request.authority)
         answered = {

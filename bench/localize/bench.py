@@ -21,6 +21,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean, median
 
+import public_sets
 from rules import ContractError, Rule, Sample, Verdict, describe, judge, parse_rules
 from scenarios import DRIFT_CHANGES, SCENARIOS, World
 
@@ -203,6 +204,20 @@ def detect(args: argparse.Namespace) -> None:
     print(f"detect: median faults {' '.join(summary)} wrong_answers={all_wrong} seeds={args.seeds}")
 
 
+def public(args: argparse.Namespace) -> None:
+    summary = []
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "traces.csv")
+        for name, load in public_sets.LOADERS.items():
+            runs = []
+            for case in load(args.data / name):
+                case.write(path)
+                runs.append(run(args, f"{name} {case.name}", path, case.truth, case.sample()))
+            if runs:
+                summary.append(f"{name}_f1={print_row(name, runs):.3f}")
+    print(f"public: {' '.join(summary) or 'no cases found'}")
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
@@ -244,6 +259,9 @@ def parser() -> argparse.ArgumentParser:
     )
     sub.add_argument("--max-faults", type=int, choices=FAULT_LADDER, default=32)
     sub.set_defaults(command=detect)
+    sub = commands.add_parser("public", parents=[tool], help="score on the real data sets")
+    sub.add_argument("--data", type=Path, required=True, help="holds robustspot/ and mixtgte/")
+    sub.set_defaults(command=public)
     return top
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import sys
+import time
 import uuid
-from datetime import datetime, timezone
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -33,7 +33,7 @@ class Shop(BaseHTTPRequestHandler):
         order["id"] = str(uuid.uuid4())
         order["status"] = "open"
         order["shipping"] = 0 if order["quantity"] >= 10 else 490
-        order["placed"] = datetime.now(timezone.utc).isoformat(timespec="seconds")
+        order["placed"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
         ORDERS[order["id"]] = order
         self.answer(201, order)
 

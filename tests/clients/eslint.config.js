@@ -9,5 +9,6 @@ export default [
     files: ["web/**/*.js", "tests/clients/pages/*.js"],
     languageOptions: { globals: { ...globals.browser, htmPreact: "readonly", uPlot: "readonly", dagre: "readonly" } },
   },
+  { files: ["**/*.cjs"], languageOptions: { globals: globals.node } },
   { files: ["**/recorders/apps/*.js"], languageOptions: { sourceType: "commonjs" } },
 ];
