@@ -1,9 +1,11 @@
 # Embeds web/ in the program. Included, it sets up the step; run as a script, it is the step.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
+  find_program(esbuild_program esbuild REQUIRED NO_CMAKE_FIND_ROOT_PATH)
   file(GLOB_RECURSE web_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/web/*)
   set(assets ${PROJECT_BINARY_DIR}/web_assets.cc)
   add_custom_command(OUTPUT ${assets} DEPENDS ${web_files} ${CMAKE_CURRENT_LIST_FILE}
-    COMMAND ${CMAKE_COMMAND} -Dassets=${assets} -P ${CMAKE_CURRENT_LIST_FILE}
+    COMMAND ${CMAKE_COMMAND} -Dassets=${assets} -Desbuild=${esbuild_program}
+            -P ${CMAKE_CURRENT_LIST_FILE}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
   target_sources(pages PRIVATE ${assets})
   return()
@@ -18,13 +20,9 @@ function(concatenate result)
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
-# A page is one file, so its modules share one scope, with main.js last.
-function(bundle result folder)
-  file(GLOB modules common/*.js ${folder}/*.js)
-  list(FILTER modules EXCLUDE REGEX "/main\\.js$")
-  concatenate(text ${modules} ${folder}/main.js)
-  string(REGEX REPLACE "\nimport [^;]*;" "" text "\n${text}")
-  string(REPLACE "\nexport " "\n" text "${text}")
+function(bundle result entry)
+  execute_process(COMMAND ${esbuild} ${entry} --bundle --format=esm --charset=utf8 --log-level=warning
+                  OUTPUT_VARIABLE text ENCODING UTF-8 COMMAND_ERROR_IS_FATAL ANY)
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
@@ -32,11 +30,16 @@ concatenate(Libraries vendor/htm-preact.js vendor/uplot.js vendor/dagre.js)
 concatenate(Styles vendor/uplot.css common/page.css findings/findings.css standin/standin.css)
 file(GLOB licences vendor/licences/*)
 concatenate(Licences ${licences})
-bundle(FindingsScript findings)
-bundle(StandInScript standin)
+bundle(FindingsScript findings/main.js)
+bundle(StandInScript standin/main.js)
 
 set(source "#include \"pages/assets.h\"\nnamespace tracelore::assets {\n")
 foreach(name Libraries Styles Licences FindingsScript StandInScript)
+  # Each text stands unescaped in an element of the page, and in a literal of C++.
+  string(TOLOWER "${${name}}" lower)
+  if(lower MATCHES "</script|</style|<!--|\\)asset\"")
+    message(FATAL_ERROR "web/: '${CMAKE_MATCH_0}' would break the page's ${name}; spell it otherwise")
+  endif()
   string(APPEND source "const std::string_view k${name} = R\"asset(${${name}})asset\";\n")
 endforeach()
 file(WRITE ${assets} "${source}}\n")

@@ -18,7 +18,7 @@ want_node() { want_unless_found node nodejs; want_unless_found npm npm; }
 
 for purpose in "$@"; do
   case $purpose in
-    build) wanted+=(cmake g++ ninja-build pkg-config python3 "$boost" libabsl-dev libcli11-dev libcsv-dev
+    build) wanted+=(cmake esbuild g++ ninja-build pkg-config python3 "$boost" libabsl-dev libcli11-dev libcsv-dev
                     libfmt-dev libmd-dev libmimalloc-dev libpugixml-dev libre2-dev libsimdjson-dev
                     liburiparser-dev libprotozero-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
                     zlib1g-dev libbrotli-dev libnghttp2-dev libsqlite3-dev libssl-dev
