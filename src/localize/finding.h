@@ -64,6 +64,11 @@ struct Finding {
   std::optional<double> evidence;  // As in FoundRule.
   std::optional<double> lead;
   std::optional<Slowness> slowness;  // Nothing if it is about failures.
+
+  // Reports list the greatest first: what is new, and then what adds the most faults.
+  std::pair<bool, double> urgency() const {
+    return {kind != Kind::kStanding, inside.faults - (before ? before->rate() * inside.traces : 0)};
+  }
 };
 
 FailureRate RateAmong(const RowSet& rows, const PreparedTraces& traces);

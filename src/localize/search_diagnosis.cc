@@ -237,13 +237,9 @@ Diagnosis DiagnoseBySearch(PreparedTraces traces, const LocalizeOptions& options
       std::ranges::any_of(rules, [](const auto& own) { return own.size() >= kMaxRules; });
   if (diagnosis.is_incomplete) diagnosis.traces.warnings.emplace_back(kIncompleteRules);
   if (diagnosis.traces.success_thinning > 1) SharpenAll(diagnosis);
-  const auto urgency = [](const Finding& finding) {
-    const double usual = finding.before ? finding.before->rate() * finding.inside.traces : 0;
-    return std::pair(finding.kind != FindingKind::kStanding, finding.inside.faults - usual);
-  };
   for (std::vector<Finding>* list :
        {&diagnosis.outages, &diagnosis.findings, &diagnosis.minor, &diagnosis.ended}) {
-    std::ranges::stable_sort(*list, std::greater(), urgency);
+    std::ranges::stable_sort(*list, std::greater(), &Finding::urgency);
     for (Finding& finding : *list) {
       // The same conditions may fail in two places.
       if (!finding.rule.origin.empty())

@@ -117,12 +117,21 @@ Tree Alert(const Tree& event, Time ends) {
        {"endsAt", FormatTimestamp(ends)}});
 }
 
+std::vector<const TrackedRule*> InReportOrder(const std::vector<TrackedRule>& rules) {
+  std::vector<const TrackedRule*> ranked;
+  for (const TrackedRule& rule : std::views::reverse(rules)) ranked.push_back(&rule);
+  std::ranges::stable_sort(ranked, std::greater(), [](const TrackedRule* rule) {
+    return rule->is_live() ? rule->finding.urgency() : std::pair(false, 0.0);
+  });
+  return ranked;
+}
+
 Tree RulesJson(const Totals& totals, const std::vector<TrackedRule>& rules, const Asides& asides) {
   Tree live = Tree::Array();
   Tree outages = Tree::Array();
   Tree ended = Tree::Array();
-  for (const TrackedRule& rule : std::views::reverse(rules))
-    (!rule.is_live() ? ended : rule.is_outage() ? outages : live).Push(TrackedJson(rule, true));
+  for (const TrackedRule* rule : InReportOrder(rules))
+    (!rule->is_live() ? ended : rule->is_outage() ? outages : live).Push(TrackedJson(*rule, true));
   Tree set_aside = Tree::Array();
   for (const auto& [attribute, reason, constant] : asides.set_aside)
     set_aside.Push(Tree::Object({{"attribute", attribute}, {"reason", reason}}));

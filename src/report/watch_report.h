@@ -17,6 +17,8 @@ Tree SlackMessage(const Tree& event);
 // For Alertmanager's API v2. It ends at `ends` unless it is sent again.
 Tree Alert(const Tree& event, Time ends);
 
+// Live rules come in the order of a diagnosis, and ended ones with the newest first.
+std::vector<const TrackedRule*> InReportOrder(const std::vector<TrackedRule>& rules);
 // `traces`, `faults`, `rules` and the other keys of a diagnosis that a stream has.
 Tree RulesJson(const Totals& totals, const std::vector<TrackedRule>& rules, const Asides& asides);
 // Adds `slowdowns` and `ended_slowdowns` to that.

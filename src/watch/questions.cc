@@ -133,7 +133,8 @@ StatusOr<Tree> SeenAttributes(const Question& question) {
 StatusOr<Tree> Picture(const Question& question) {
   PicturedLists lists = {{"rules", {}}, {"outages", {}}, {"ended", {}}};
   std::vector<Condition> conditions;
-  for (const TrackedRule& tracked : std::views::reverse(question.state.rules)) {
+  for (const TrackedRule* listed : InReportOrder(question.state.rules)) {
+    const TrackedRule& tracked = *listed;
     const std::size_t list = !tracked.is_live() ? 2 : tracked.is_outage() ? 1 : 0;
     Rule& rule = lists[list].second.emplace_back(tracked.rule());
     rule.lifetime = {tracked.first_fault};
@@ -159,6 +160,24 @@ Status NoTracesYet() {
   return absl::FailedPreconditionError("no trace has been judged yet; send some");
 }
 
+// A comparison would silently match no version, such as 1.4.0, and no word.
+Status CheckComparable(const Condition& condition, const Column& column) {
+  if (!condition.is_comparison() || column.code_count() == kFirstValue) return OkStatus();
+  Code example = kFirstValue;
+  bool has_number = false;
+  bool has_version = false;
+  for (Code code = kFirstValue; code < column.code_count() && !has_version; ++code) {
+    has_number |= ParseNumber(column.text(code)).has_value();
+    has_version = std::ranges::count(column.text(code), '.') > 1;
+    if (has_version) example = code;
+  }
+  if (has_number && !has_version) return OkStatus();
+  return BadInput(condition.attribute,
+                  fmt::format("{} compares only numbers, and this has values such as '{}'",
+                              Symbol(condition.op), Abbreviated(column.text(example))),
+                  "list the values with 'in'");
+}
+
 StatusOr<Tree> TryCombination(const Question& question) {
   ASSIGN_OR_RETURN(std::vector<Condition> conditions,
                    ReadConditions(question.body["conditions"], "conditions"));
@@ -175,9 +194,11 @@ StatusOr<Tree> TryCombination(const Question& question) {
         condition.op != Op::kAbsent && !MatchesAny(condition.attribute, question.options.keep))
       return BadInput(condition.attribute, "this is named like a secret",
                       "start watch with --keep");
+    RETURN_IF_ERROR(CheckComparable(condition, judged.table.columns()[index]));
   }
   const PreparedTraces traces = PreparedFor(conditions, std::move(judged), question);
-  const Subject subject({conditions}, traces);
+  Subject subject({conditions}, traces);
+  subject.is_tried = true;
   const RowSet cover = Cover(subject.rule, traces.table);
   const FailureRate inside = RateAmong(cover, traces);
   Tree json =

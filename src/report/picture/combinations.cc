@@ -16,6 +16,7 @@ namespace {
 
 // Further conditions hold in the whole grid.
 constexpr std::size_t kMaxAxes = 6;
+constexpr double kFarWorse = 4;
 
 struct Level {
   std::string label;
@@ -74,6 +75,21 @@ void AddCells(std::span<const std::vector<Level>> axes, const RowSet& rows,
   for (const Level& level : axes[0]) AddCells(axes.subspan(1), rows & level.rows, cells);
 }
 
+// The rates of what fails and of what is usual, by which cells are judged. The first cell meets
+// every condition.
+std::pair<double, double> Yardsticks(const Subject& subject, const std::vector<RowSet>& cells,
+                                     const PreparedTraces& traces) {
+  const FailureRate own = RateAmong(cells.front(), traces);
+  if (!subject.is_tried)
+    return {std::min(own.rate(), subject.rule.rate), UsualRate(subject.rule, traces)};
+  // Either side may be the healthy one, and no cell need stand out.
+  const FailureRate rest = RateAmong(RowsBeside(subject.rule, traces) - cells.front(), traces);
+  const FailureRate& healthier = own.high < rest.high ? own : rest;
+  double worst = 0;
+  for (const RowSet& rows : cells) worst = std::max(worst, RateAmong(rows, traces).low);
+  return {worst > kFarWorse * healthier.high ? worst : 1, healthier.rate()};
+}
+
 }  // namespace
 
 Tree StepsJson(const Subject& subject, const PreparedTraces& traces) {
@@ -113,13 +129,11 @@ Tree GridJson(const Subject& subject, const PreparedTraces& traces) {
   Tree cells = Tree::Array();
   std::vector<RowSet> parts;
   AddCells(axes, among, parts);
-  const double usual = UsualRate(subject.rule, traces);
-  const double own = RateAmong(parts.front(), traces).rate();
+  const auto [failing, usual] = Yardsticks(subject, parts, traces);
   for (const RowSet& rows : parts) {
     constexpr std::array kHealth = {"too few", "works", "fails"};
     Tree cell = CountsJson(rows, traces);
-    const Health health =
-        HealthOf(RateAmong(rows, traces), std::min(own, subject.rule.rate), usual);
+    const Health health = HealthOf(RateAmong(rows, traces), failing, usual);
     cell.Add("health", kHealth.at(static_cast<std::size_t>(health)));
     cells.Push(std::move(cell));
   }

@@ -18,6 +18,7 @@ struct Subject {
   Rule rule;
   RowSet at_risk;  // Those that reached its origin in its lifetime, without other origins' faults.
   RowSet faults;   // Those of them that match it and failed.
+  bool is_tried = false;  // A user made it up, so it may well be healthy.
 };
 
 // A report's rules that get a picture: the list that holds them there, and the rules in its order.
