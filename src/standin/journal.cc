@@ -49,12 +49,13 @@ void Pack(const Request& request, const Envelope& envelope, std::string_view pre
 }
 
 void Journal::Add(std::string_view session, std::string_view packed, Time time,
-                  std::shared_ptr<const Verdict> verdict) {
+                  std::shared_ptr<const Verdict> verdict, Duration delay) {
   if (is_off()) return;
   const Response& response = verdict->response;
   const std::size_t bytes = sizeof(Entry) + packed.size() + response.body.size() +
                             2 * sizeof(Field) * response.headers.size();
   Entry entry{0, std::string(session), time, std::string(packed), std::move(verdict), bytes};
+  entry.delay = delay;
   const std::lock_guard lock(mutex_);
   entry.number = ++added_;
   bytes_ += bytes;
@@ -74,11 +75,17 @@ std::vector<Journal::Event> Journal::Events(std::optional<std::string_view> sess
   events.reserve(entries_.size());
   for (const Entry& entry : entries_) {
     if (session && entry.session != *session) continue;
-    Unpack(
-        entry.packed,
-        events.emplace_back(Event{
-            entry.number, entry.session, entry.time, {}, {}, {}, entry.verdict, entry.correction}),
-        are_whole);
+    Unpack(entry.packed,
+           events.emplace_back(Event{entry.number,
+                                     entry.session,
+                                     entry.time,
+                                     {},
+                                     {},
+                                     {},
+                                     entry.verdict,
+                                     entry.correction,
+                                     entry.delay}),
+           are_whole);
   }
   return events;
 }
@@ -87,7 +94,8 @@ std::optional<Journal::Event> Journal::Find(std::uint64_t number) const {
   const std::lock_guard lock(mutex_);
   const auto entry = std::ranges::lower_bound(entries_, number, {}, &Entry::number);
   if (entry == entries_.end() || entry->number != number) return std::nullopt;
-  Event event{number, entry->session, entry->time, {}, {}, {}, entry->verdict, entry->correction};
+  Event event{number, entry->session, entry->time,       {},          {},
+              {},     entry->verdict, entry->correction, entry->delay};
   Unpack(entry->packed, event, true);
   return event;
 }

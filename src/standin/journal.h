@@ -46,6 +46,7 @@ class Journal {
     std::string client;
     std::shared_ptr<const Verdict> verdict;
     std::shared_ptr<const Response> correction;  // Null unless it was repaired.
+    Duration delay{};                            // For which the answer was held back.
   };
 
   Journal(std::size_t max_entries, std::size_t max_bytes)
@@ -53,7 +54,7 @@ class Journal {
 
   bool is_off() const { return max_entries_ == 0; }
   void Add(std::string_view session, std::string_view packed, Time time,
-           std::shared_ptr<const Verdict> verdict);
+           std::shared_ptr<const Verdict> verdict, Duration delay);
 
   // These take a session's name, or nothing for all sessions.
   // The oldest first. Unless they are whole, requests have only a method and a target.
@@ -76,6 +77,7 @@ class Journal {
     std::shared_ptr<const Verdict> verdict;
     std::size_t bytes = 0;
     std::shared_ptr<const Response> correction;
+    Duration delay{};
   };
 
   void RemoveIf(const std::function<bool(const Entry&)>& goes);

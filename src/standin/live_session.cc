@@ -26,4 +26,21 @@ void AnswerCache::Clear() {
   bytes_ = 0;
 }
 
+const Conditions& LiveSession::ConditionsIn(const std::shared_ptr<const Scope>& shared) {
+  if (own_settings_.size() == 0) return *shared->conditions;
+  if (merged_with_ != shared) {
+    // Each setting was checked by itself, so they fit together.
+    own.conditions = Changed(*shared->conditions, own_settings_).value_or(*shared->conditions);
+    merged_with_ = shared;
+  }
+  return *own.conditions;
+}
+
+Status LiveSession::ChangeSettings(const Tree& settings) {
+  RETURN_IF_ERROR(Changed({}, settings).status());
+  for (const std::string& key : settings.keys()) own_settings_.Set(key, settings[key]);
+  merged_with_ = nullptr;
+  return OkStatus();
+}
+
 }  // namespace tracelore

@@ -62,9 +62,13 @@ class AnswerCache {
 struct LiveSession {
   explicit LiveSession(std::uint64_t seed) : weather(seed) {}
 
-  const Conditions& ConditionsIn(const Scope& shared) const {
-    return own.conditions ? *own.conditions : *shared.conditions;
-  }
+  // Those that all share, but for the session's own settings.
+  const Conditions& ConditionsIn(const std::shared_ptr<const Scope>& shared);
+  // Null stands for a setting that is off here.
+  const Tree& own_settings() const { return own_settings_; }
+  // Nothing changes if `settings` are wrong.
+  Status ChangeSettings(const Tree& settings);
+  void DropSettings() { own_settings_ = Tree::Object(); }
   const VirtualClock& TimeIn(const Scope& shared) const {
     return own.time ? *own.time : *shared.time;
   }
@@ -75,6 +79,10 @@ struct LiveSession {
   Weather weather;
   AnswerCache cache;
   UnknownRequests unknown;
+
+ private:
+  Tree own_settings_ = Tree::Object();
+  std::shared_ptr<const Scope> merged_with_;  // What `own.conditions` was made from.
 };
 
 }  // namespace tracelore

@@ -195,7 +195,7 @@ StandIn::Served StandIn::Serve(const Request& request, const Envelope& envelope,
     session->cache.Clear();
   }
   const Time now = session->TimeIn(*shared).At(real_time);
-  const Conditions& conditions = session->ConditionsIn(*shared);
+  const Conditions& conditions = session->ConditionsIn(shared);
   Delivery delivery = session->weather.Obstruct(conditions, now).value_or(Delivery());
   if (options_.faults && !delivery.response)
     delivery = session->weather.Inject(*options_.faults, request, conditions.error_status)
@@ -246,7 +246,7 @@ StandIn::Served StandIn::Serve(const Request& request, const Envelope& envelope,
   if (verdict->basis == Basis::kUnknown && !verdict->is_passed_on)
     session->unknown.Add(request, verdict->response);
   Note(request, *verdict);
-  journal_.Add(choice.name, packed, now, verdict);
+  journal_.Add(choice.name, packed, now, verdict, delivery.delay);
   return {std::move(delivery), std::move(verdict), pace, now};
 }
 

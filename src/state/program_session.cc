@@ -90,7 +90,7 @@ void ProgramSession::Settle() {
 
 void ProgramSession::VisitRecords(const HeaderNames& headers, const RecordVisitor& visit) const {
   const std::lock_guard lock(values_->mutex);
-  VisitLiveRecords(store_.history(), headers, visit);
+  VisitLiveRecords(store_.history(), program_.schema, headers, visit);
 }
 
 const Outcome* ProgramSession::Choose(const ParsedRequest& request, const Environment& before,

@@ -63,6 +63,8 @@ struct StoredRecord {
   Tree sent;                 // The bodies of its writes, merged.
   Tree answered;             // The fields that the service added.
   std::vector<Field> links;  // The kind and key of each record that it refers to.
+  std::string address;       // The path at which a GET should show it; empty if none is known.
+  Tree latest;               // Its fields as last written or answered, if the engine can tell.
 };
 using RecordVisitor =
     std::function<void(std::string_view kind, const std::function<StoredRecord()>& read)>;

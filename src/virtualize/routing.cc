@@ -97,9 +97,19 @@ class RoutedSession final : public ModelSession {
   }
 
   void VisitRecords(const RecordVisitor& visit) const override {
-    for (std::size_t i = 0; i < parts_.size(); ++i)
-      parts_[i] ? parts_[i]->VisitRecords(visit)
-                : directory_.services[i].model->Open(seed_)->VisitRecords(visit);
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const auto host = std::ranges::find(directory_.addresses, i, &Address::service);
+      const RecordVisitor with_host = [&](std::string_view kind, const auto& read) {
+        visit(kind, [&] {
+          StoredRecord record = read();
+          if (parts_.size() > 1 && host != directory_.addresses.end() && !record.address.empty())
+            record.address.insert(0, std::string(kHostPrefix) + host->authority);
+          return record;
+        });
+      };
+      parts_[i] ? parts_[i]->VisitRecords(with_host)
+                : directory_.services[i].model->Open(seed_)->VisitRecords(with_host);
+    }
   }
 
  private:

@@ -7,6 +7,7 @@
 
 #include "base/secrets/hiding.h"
 #include "base/secrets/members.h"
+#include "base/secrets/names.h"
 #include "base/secrets/values.h"
 #include "base/text.h"
 #include "standin/admin/admin.h"
@@ -45,7 +46,10 @@ Tree HeadJson(const Journal::Event& event) {
        {"status", verdict.is_passed_on ? Tree::Null() : Tree::Int(verdict.response.status)},
        {"fault",
         fault == Fault::kNone ? Tree::Null() : kFaults.at(static_cast<std::size_t>(fault))},
-       {"basis", BasisName(verdict)}});
+       {"basis", BasisName(verdict)},
+       {"injected", Tree::Bool(verdict.basis == Basis::kStub && !verdict.stub)},
+       {"delay_ms", Tree::Number(Milliseconds(event.delay))},
+       {"repaired", Tree::Bool(event.correction != nullptr)}});
 }
 
 Tree ShownMessage(const Headers& headers, const std::string& body) {
@@ -107,7 +111,9 @@ StatusOr<Response> ListHeads(const AdminCall& call) {
 StatusOr<Response> ShowDetail(const AdminCall& call) {
   const auto event = call.journal.Find(ParseInteger(call.argument).value_or(0));
   if (!event) return absl::NotFoundError("the journal has no request with this number");
-  return JsonResponse(DetailJson(*event));
+  Tree json = DetailJson(*event);
+  json.Add("keeps_repairs", Tree::Bool(call.options.keep_repair != nullptr));
+  return JsonResponse(json);
 }
 
 StatusOr<Response> SendFromConsole(const AdminCall& call) {
@@ -122,9 +128,16 @@ StatusOr<Response> SendFromConsole(const AdminCall& call) {
   std::shared_ptr<const Verdict> verdict;
   const Delivery delivery = call.send(request, verdict);
   if (!verdict) return *delivery.response;
-  Tree json = DetailJson({0, call.session_name, call.options.clock(), request, {}, {}, verdict});
+  Tree json = DetailJson({0,
+                          call.session_name,
+                          call.options.clock(),
+                          request,
+                          {},
+                          {},
+                          verdict,
+                          nullptr,
+                          delivery.delay});
   json.Erase("number");
-  json.Add("delay_ms", Tree::Number(Milliseconds(delivery.delay)));
   return JsonResponse(json);
 }
 
@@ -136,35 +149,91 @@ Tree ShownFields(Tree tree, const Surroundings& around = {}) {
   return tree;
 }
 
-Tree RecordJson(StoredRecord record) {
+// What the session's client last got in with, since a read may need that.
+Headers LatestCredentials(const AdminCall& call) {
+  const std::vector<Journal::Event> events = call.journal.Events(call.session_name, false);
+  for (const Journal::Event& head : std::views::reverse(events) | std::views::take(kUsualPage)) {
+    if (head.verdict->response.status >= 400) continue;
+    Headers headers = call.journal.Find(head.number).value_or(Journal::Event()).request.headers;
+    std::erase_if(headers, [](const Field& header) {
+      return !IsOneOf(Lower(header.name), {"authorization", "cookie"}) && !NamesSecret(header.name);
+    });
+    if (!headers.empty()) return headers;
+  }
+  return {};
+}
+
+// Takes a record out of an envelope such as {"data": {"id": 7}}.
+const Tree& PartWithKey(const Tree& body, const std::string& key) {
+  const auto has_key = [&](const Tree& part) {
+    return part.is_object() && std::ranges::count(part.items(), key, &Tree::text) > 0;
+  };
+  const auto inner = std::ranges::find_if(body.items(), has_key);
+  const bool is_envelope = !has_key(body) && inner != body.items().end() && inner->size() > 1;
+  return is_envelope ? *inner : body;
+}
+
+// Absent unless a GET gives the record's fields.
+Tree FieldsByRead(const StoredRecord& record, ModelSession& copy, const Call& like) {
+  if (record.address.empty()) return {};
+  const Request request{"GET", record.address, like.request.headers};
+  const Response response = WithoutSecrets(copy.Respond(like.With(request)).response, request);
+  if (response.status != 200 || response.body.size() > kShownBodyBytes) return {};
+  const Tree body = ParseBody(response.headers, response.body).tree;
+  return body.is_object() ? PartWithKey(body, record.key) : Tree();
+}
+
+Tree FieldsAsWritten(const StoredRecord& record) {
+  const Tree& written = record.latest.absent() ? record.sent : record.latest;
+  Tree fields = written.is_object() ? written : Tree::Object();
+  if (!written.is_object() && written != Tree::Null()) fields.Add("body", written);
+  for (const std::string& name : record.answered.keys()) {
+    if (fields[name].absent()) fields.Add(name, record.answered[name]);
+  }
+  return fields;
+}
+
+Tree RecordJson(const StoredRecord& record, const Tree& read) {
   Tree links = Tree::Array();
   for (const auto& [kind, key] : record.links)
     links.Push(Tree::Object({{"kind", kind}, {"key", key}}));
   return Tree::Object({{"key", record.key},
-                       {"sent", ShownFields(std::move(record.sent))},
-                       {"answered", ShownFields(std::move(record.answered))},
+                       {"url", read.absent() ? Tree::Null() : record.address},
+                       {"fields", ShownFields(read.absent() ? FieldsAsWritten(record) : read)},
+                       {"sent", ShownFields(record.sent)},
+                       {"answered", ShownFields(record.answered)},
                        {"links", links}});
+}
+
+// Looking must neither open a session, nor keep one alive, nor change it as a read may.
+std::pair<std::unique_ptr<ModelSession>, VirtualClock> CopyToLookAt(const AdminCall& call) {
+  const std::shared_ptr<const Scope> shared = call.sessions.shared();
+  const std::shared_ptr<LiveSession> session = call.sessions.Find(call.session_name);
+  if (!session) return {call.sessions.Fresh("").model, *shared->time};
+  const std::lock_guard lock(session->turn);
+  return {session->state.model->Clone(), session->TimeIn(*shared)};
 }
 
 StatusOr<Response> ListRecords(const AdminCall& call) {
   const std::size_t limit = PageSize(call);
-  std::map<std::string, std::pair<std::size_t, std::vector<Tree>>> by_kind;
-  const RecordVisitor note = [&](std::string_view kind, const std::function<StoredRecord()>& read) {
+  const auto [copy, clock] = CopyToLookAt(call);
+  std::map<std::string, std::pair<std::size_t, std::vector<StoredRecord>>> by_kind;
+  copy->VisitRecords([&](std::string_view kind, const std::function<StoredRecord()>& read) {
     auto& [count, records] = by_kind[std::string(kind)];
-    if (count++ < limit) records.push_back(RecordJson(read()));
-  };
-  // Looking must neither open a session nor keep one alive.
-  if (const std::shared_ptr<LiveSession> session = call.sessions.Find(call.session_name)) {
-    const std::lock_guard lock(session->turn);
-    session->state.model->VisitRecords(note);
-  } else {
-    call.sessions.Fresh("").model->VisitRecords(note);
-  }
+    if (count++ < limit) records.push_back(read());
+  });
+  const Request signed_in{.headers = LatestCredentials(call)};
+  const Call like{.request = signed_in,
+                  .now = clock.At(call.options.clock()),
+                  .base = call.base,
+                  .may_borrow = false};
   Tree kinds = Tree::Array();
-  for (auto& [name, kind] : by_kind) {
-    kinds.Push(Tree::Object({{"name", name},
-                             {"count", Tree::Int(kind.first)},
-                             {"records", Tree::Array(std::move(kind.second))}}));
+  for (const auto& [name, kind] : by_kind) {
+    Tree records = Tree::Array();
+    for (const StoredRecord& record : kind.second)
+      records.Push(RecordJson(record, FieldsByRead(record, *copy, like)));
+    kinds.Push(
+        Tree::Object({{"name", name}, {"count", Tree::Int(kind.first)}, {"records", records}}));
   }
   return JsonResponse(Tree::Object({{"kinds", kinds}}));
 }

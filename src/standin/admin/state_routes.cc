@@ -133,13 +133,33 @@ StatusOr<Response> SetClock(const AdminCall& call) {
 }
 
 StatusOr<Response> SetSettings(const AdminCall& call) {
-  Conditions conditions;
-  RETURN_IF_ERROR(call.ChangeScope([&](Scope& scope, const Scope& shared) -> Status {
-    ASSIGN_OR_RETURN(conditions, Changed(scope.conditions.value_or(*shared.conditions), call.body));
-    if (call.body.size() > 0) scope.conditions = conditions;
+  Tree settings;
+  const auto change_own = [&](LiveSession& session, const Scope& /*shared*/) -> Status {
+    RETURN_IF_ERROR(session.ChangeSettings(call.body));
+    settings = session.ConditionsIn(call.sessions.shared()).json;
     return OkStatus();
-  }));
-  return JsonResponse(Tree::Object({{"settings", conditions.json}}));
+  };
+  const auto change_shared = [&](Scope& shared) -> Status {
+    ASSIGN_OR_RETURN(shared.conditions, Changed(*shared.conditions, call.body));
+    settings = shared.conditions->json;
+    return OkStatus();
+  };
+  RETURN_IF_ERROR(call.OnlySession() ? call.InSession(change_own)
+                                     : call.sessions.ChangeShared(change_shared));
+  return JsonResponse(Tree::Object({{"settings", settings}}));
+}
+
+// Lists or drops the settings in which sessions depart from the shared ones.
+StatusOr<Response> OwnSettings(const AdminCall& call) {
+  Tree list = Tree::Array();
+  for (const auto& [name, session] : call.sessions.All()) {
+    if (call.OnlySession() && name != call.session_name) continue;
+    const std::lock_guard lock(session->turn);
+    if (call.request.method == "DELETE") session->DropSettings();
+    if (session->own_settings().size() > 0)
+      list.Push(Tree::Object({{"name", name}, {"settings", session->own_settings()}}));
+  }
+  return JsonResponse(Tree::Object({{"sessions", list}}));
 }
 
 }  // namespace
@@ -172,6 +192,8 @@ std::vector<AdminRoute> StateRoutes() {
           {"POST", "/seed", Seed},
           {"GET", "/clock", SetClock},
           {"POST", "/clock", SetClock},
+          {"GET", "/settings/own", OwnSettings},
+          {"DELETE", "/settings/own", OwnSettings},
           {"GET", "/settings", SetSettings},
           {"POST", "/settings", SetSettings},
           {"PUT", "/settings", SetSettings}};

@@ -53,6 +53,8 @@ void ExampleSession::VisitRecords(const RecordVisitor& visit) const {
     visit(kind, [&] {
       StoredRecord stored{kind, record.keys.front().value,
                           record.sent ? *record.sent : Tree::Null(), Tree::Object()};
+      if (!record.events.front()->asked->route->is_procedure) stored.address = record.address;
+      stored.latest = record.Visible();
       const Tree& document = record.document();
       for (std::size_t i = 0; i < document.keys().size(); ++i) {
         if (document.items()[i].is_scalar() && stored.sent[document.keys()[i]].absent())

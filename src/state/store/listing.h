@@ -2,6 +2,7 @@
 
 #include <set>
 #include "state/store/history.h"
+#include "state/store/schema.h"
 #include "virtualize/model.h"
 
 namespace tracelore::state {
@@ -11,7 +12,7 @@ using HeaderNames = std::set<std::string>;
 void CollectHeaderNames(const Tree& program, HeaderNames& names);
 
 // Shows the store to people, without credentials and what was only answered in a header.
-void VisitLiveRecords(const History& history, const HeaderNames& headers,
+void VisitLiveRecords(const History& history, const Schema& schema, const HeaderNames& headers,
                       const RecordVisitor& visit);
 
 }  // namespace tracelore::state
