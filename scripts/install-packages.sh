@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing for the given purposes:
-# build, test, clients, pages, fuzz, bundle, package, root, example, lint, bench, clang, arm.
+# build, test, clients, pages, firefox, fuzz, bundle, package, root, example, lint, bench, clang, arm.
 # With --list first, only names the packages of these purposes.
 set -euo pipefail
 
@@ -27,6 +27,7 @@ for purpose in "$@"; do
     clients) wanted+=(junit5 prometheus-alertmanager python3-pip python3-pytest python3-pytest-xdist python3-vcr python3-venv ruby-vcr ruby-webmock)
              want_node; want_unless_found javac default-jdk-headless ;;
     pages) wanted+=(fonts-dejavu-core); want_node; want_unless_found chromium chromium ;;
+    firefox) wanted+=(fonts-dejavu-core); want_node; want_unless_found firefox-esr firefox-esr ;;
     fuzz) wanted+=(clang-16 libclang-rt-16-dev) ;;
     clang) wanted+=(clang-16) ;;
     arm) wanted+=(g++-aarch64-linux-gnu qemu-user) ;;
@@ -37,7 +38,7 @@ for purpose in "$@"; do
     lint) wanted+=(clang-format-16 clang-tidy-16 git mypy shellcheck universal-ctags); want_node ;;
     bench) wanted+=(nginx-light python3 python3-jsonschema python3-matplotlib python3-yaml weka wrk
                     etcd-server protobuf-compiler python3-etcd3 python3-grpcio) ;;
-    *) echo "$0: '$purpose' is not one of build, test, clients, pages, fuzz, bundle, package, root, example, lint, bench, clang, arm" >&2; exit 2 ;;
+    *) echo "$0: '$purpose' is not one of build, test, clients, pages, firefox, fuzz, bundle, package, root, example, lint, bench, clang, arm" >&2; exit 2 ;;
   esac
 done
 if $only_lists; then printf '%s\n' "${wanted[@]}"; exit 0; fi

@@ -1,5 +1,5 @@
 // Calls the JSON routes of the server that sent the page.
-import { useEffect, useState } from "./preact.js";
+import { useEffect, useRef, useState } from "./preact.js";
 
 const PATIENCE_MS = 30_000;
 
@@ -10,18 +10,18 @@ const keepSpelling = (key, value, context) =>
 export const embeddedData = () => JSON.parse(document.getElementById("data").textContent);
 
 // An error has the `status` of the answer, or 0 if none came.
-export async function callRoute(path, { method = "GET", body, exact = false } = {}) {
+export async function callRoute(path, { method = "GET", body, exact = false, patience = PATIENCE_MS } = {}) {
   let response, text;
   try {
     // The page's own address may hold a password, which fetch refuses.
     response = await fetch(location.origin + path, {
       method,
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(patience),
     });
     text = await response.text();
   } catch {
-    throw Object.assign(new Error("The server does not answer."), { status: 0 });
+    throw Object.assign(new Error("The server did not answer."), { status: 0 });
   }
   const isJson = response.headers.get("content-type")?.includes("json");
   const json = isJson ? JSON.parse(text, exact ? keepSpelling : undefined) : {};
@@ -60,17 +60,35 @@ export function usePolled(path, { pause = 1000, exact = false } = {}) {
 // For what a button starts: `run` takes an async function, whose result or error is then here.
 export function useAction() {
   const [state, setState] = useState({});
+  const latest = useRef();
   const run = (act) => {
+    const own = act();
+    latest.current = own;
     setState({ isBusy: true });
-    act().then((result) => setState({ result }), (error) => setState({ error }));
+    // A slow answer must not replace that of a later run.
+    own.then((result) => ({ result }), (error) => ({ error })).then((outcome) => latest.current === own && setState(outcome));
   };
-  return { ...state, run, clear: () => setState({}) };
+  return { ...state, run };
+}
+
+// Runs `ask` whenever `question`, which is JSON or false, changes. An answer shows only beside its own question.
+export function useAnswer(question, ask) {
+  const [round, setRound] = useState(0);
+  const [state, setState] = useState({});
+  const key = question && JSON.stringify([question, round]);
+  useEffect(() => {
+    let isWanted = true;
+    setState({});
+    if (key) ask().then((result) => ({ result }), (error) => ({ error })).then((outcome) => isWanted && setState({ key, ...outcome }));
+    return () => (isWanted = false);
+  }, [key]);
+  return { ...(key && (state.key === key ? state : { isBusy: true })), again: () => setRound((number) => number + 1) };
 }
 
 // Other text stays as it is.
-export function indentedJson(text) {
+export function indentedJson(text, indent = 2) {
   try {
-    return JSON.stringify(JSON.parse(text, keepSpelling), null, 2);
+    return JSON.stringify(JSON.parse(text, keepSpelling), null, indent);
   } catch {
     return text;
   }

@@ -1,14 +1,11 @@
+import { keepFocusIn } from "./focus.js";
 import { percent } from "./format.js";
-import { html, useEffect, useState } from "./preact.js";
+import { html, render, useEffect, useState } from "./preact.js";
 
-export function useHash() {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const follow = () => setHash(location.hash);
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
-  }, []);
-  return hash.slice(1);
+export function showPage(page) {
+  const root = document.getElementById("page");
+  keepFocusIn(root);
+  render(page, root);
 }
 
 export function Masthead({ title, children }) {
@@ -36,14 +33,20 @@ export const Empty = ({ title, children }) => html`<div class="empty"><p><b>${ti
 export const Loading = () => html`<p class="empty" role="status">Loading… If this lasts, check that the program still runs.</p>`;
 export const Warning = ({ children }) => html`<p class="notice warn"><b>⚠ </b>${children}</p>`;
 
-// `command` is what the user must start again.
+// `command` is what the user must start again. Give it only for polled routes, whose errors pass by themselves.
 export function Trouble({ error, command }) {
   if (!error) return null;
   const say = (title, remedy) => html`<p class="notice bad" role="alert"><b>✗ ${title} </b>${remedy}</p>`;
-  if (error.status === 0)
+  if (error.status === 0 && command)
     return say("Disconnected.", html`Check that <code>tracelore ${command}</code> still runs. This page reconnects by itself.`);
   if (error.status === 401) return say("Not signed in.", "Reload, and give the server's token as the password.");
   return say("That did not work:", error.message);
+}
+
+// Submits once, however often it is pressed while `action` runs. Disabling it would lose the focus.
+export function Submit({ action: { isBusy }, busy, kind = "primary", children }) {
+  const guard = (event) => (isBusy || event.detail > 1) && event.preventDefault();
+  return html`<button class=${kind} aria-disabled=${isBusy ? "true" : null} onClick=${guard}>${(isBusy && busy) || children}</button>`;
 }
 
 export const Connection = ({ error }) =>

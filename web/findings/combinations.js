@@ -23,10 +23,13 @@ export function Steps({ steps, rule: { origin, faults } }) {
   </section>`;
 }
 
-function GridCell({ cell, own }) {
-  if (cell.traces === 0) return html`<td class="unseen">not seen</td>`;
+// On a phone, the heads of the table give way to a label in each cell.
+const Label = ({ children }) => html`<span class="label">${children}</span>`;
+
+function GridCell({ cell, own, label }) {
+  if (cell.traces === 0) return html`<td class="unseen">${label}not seen</td>`;
   const [tone, word] = cell.health === "fails" ? ["fails", `✗ ${percent(rateOf(cell))} fail`] : cell.health === "works" ? ["works", "✓ works"] : ["unseen", "? too few"];
-  return html`<td class="${tone} ${cell === own ? "own" : ""}"><b>${word}</b><div class="small">${countsText(cell)}</div></td>`;
+  return html`<td class="${tone} ${cell === own ? "own" : ""}">${label}<b>${word}</b><div class="small">${countsText(cell)}</div></td>`;
 }
 
 // The attribute with the fewest values runs across. Each combination of the others that occurred is a row.
@@ -47,6 +50,7 @@ export function Grid({ grid }) {
     <h3>Which combinations work</h3>
     <${Wide} label="Combinations">
       <table class="grid">
+        <caption>Each box is a value of ${across.attribute}.</caption>
         <thead>
           <tr>
             ${down.map(({ attribute }) => html`<th scope="col" rowspan="2">${breakable(attribute)}</th>`)}
@@ -56,8 +60,8 @@ export function Grid({ grid }) {
         </thead>
         <tbody>
           ${rows.map(({ values, own }) => html`<tr>
-            ${values.map((value) => html`<th scope="row"><code>${value}</code></th>`)}
-            ${own.map((cell) => html`<${GridCell} cell=${cell} own=${cells[0]} />`)}
+            ${values.map((value, i) => html`<th scope="row"><${Label}>${down[i].attribute}<//><code>${value}</code></th>`)}
+            ${own.map((cell, i) => html`<${GridCell} cell=${cell} own=${cells[0]} label=${html`<${Label}><code>${across.values[i]}</code><//>`} />`)}
           </tr>`)}
         </tbody>
       </table>

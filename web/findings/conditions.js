@@ -35,7 +35,7 @@ export function Headline({ report, rule }) {
     const subject = rule.conditions.length > 0 ? html`Requests with <${Conditions} of=${rule.conditions} />` : "Requests";
     return html`<h1>
       ${subject} fail${rule.origin && html` in <b>${rule.origin}</b>`} (${countsText(rule)}, ${percent(rule.rate)})${
-        rule.since && ` since ${rule.kind === "standing" && !rule.found ? "at least " : ""}${momentText(rule.since)}`}; ${sureness(rule)}.
+        rule.since && ` since ${rule.kind === "standing" ? "at least " : ""}${momentText(rule.since)}`}; ${sureness(rule)}.
     </h1>`;
   }
   if (report.judged === 0) return html`<h1>No trace has been judged yet.</h1>`;

@@ -1,7 +1,8 @@
 // The findings, whether from a file or from a watch.
+import { useAddress } from "../common/address.js";
 import { counted, grouped, percent } from "../common/format.js";
 import { html } from "../common/preact.js";
-import { Empty, Views, Warning, useHash } from "../common/widgets.js";
+import { Empty, Views, Warning } from "../common/widgets.js";
 import { SetAside, Suspects } from "./asides.js";
 import { Headline } from "./conditions.js";
 import { Differences } from "./differences.js";
@@ -39,7 +40,7 @@ function withEarliestFault(rule, timeline) {
   return first && 1000 * first < Date.parse(rule.since?.time) ? { ...rule, since: { ...rule.since, time: 1000 * first } } : rule;
 }
 
-// `live` is {query, onRelearn} where a watch can be asked.
+// `live` is {query, onRelearn, draft} where a watch can be asked.
 export function Diagnosis({ report, traceUrl, live }) {
   const holding = [...report.outages, ...report.rules].map((rule, i) => ({ ...withEarliestFault(rule, report.timeline), number: i + 1 }));
   const ended = report.ended.map((rule, i) => ({ ...withEarliestFault(rule, report.timeline), number: holding.length + i + 1, isOver: true }));
@@ -59,10 +60,10 @@ export function Diagnosis({ report, traceUrl, live }) {
       : html`<${Empty} title="No rule has ended.">A rule moves here once its requests work again, or no longer occur.<//>`)],
     ["aside", "Set aside", report.set_aside.length, () => html`<${SetAside} report=${report} onRelearn=${live?.onRelearn} />`],
     (report.tree ?? report.pool).length > 0 && ["tree", "Tree", undefined, () => html`<${Trees} report=${report} />`],
-    live && ["try", "Try your own", undefined, () => html`<${Trial} report=${report} query=${live.query} traceUrl=${traceUrl} />`],
+    live && ["try", "Try your own", undefined, () => html`<${Trial} report=${report} query=${live.query} draft=${live.draft} traceUrl=${traceUrl} />`],
   ].filter(Boolean);
-  const hash = useHash();
-  const [current, , , content] = views.find(([id]) => id === hash) ?? views[0];
+  const { view } = useAddress();
+  const [current, , , content] = views.find(([id]) => id === view) ?? views[0];
   return html`${holding.length === 0 && slow.length > 0 ? html`<h1><${SlowdownTitle} slowdown=${slow[0]} />. ${slow[0].summary}</h1>`
       : html`<${Headline} report=${report} rule=${holding[0]} />`}
     <${Totals} report=${report} causes=${causes} />

@@ -1,6 +1,6 @@
 import { embeddedData } from "../common/api.js";
-import { html, render } from "../common/preact.js";
-import { Masthead } from "../common/widgets.js";
+import { html } from "../common/preact.js";
+import { Masthead, showPage } from "../common/widgets.js";
 import { Comparison } from "./comparison.js";
 import { Diagnosis } from "./diagnosis.js";
 import { LiveFindings } from "./live.js";
@@ -12,4 +12,4 @@ function FindingsPage({ diagnosis, comparison, files, trace_url: traceUrl }) {
     <main><${Diagnosis} report=${diagnosis} traceUrl=${traceUrl} /></main>`;
 }
 
-render(html`<${FindingsPage} ...${embeddedData()} />`, document.getElementById("page"));
+showPage(html`<${FindingsPage} ...${embeddedData()} />`);

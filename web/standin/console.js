@@ -1,8 +1,7 @@
 // Sends a request to the stand-in, as a client would.
 import { callRoute, useAction } from "../common/api.js";
-import { lasting } from "../common/format.js";
 import { html } from "../common/preact.js";
-import { Empty, Trouble, Warning } from "../common/widgets.js";
+import { Empty, Submit, Trouble } from "../common/widgets.js";
 import { adminPath, splitSession } from "./admin.js";
 import { Exchange } from "./exchange.js";
 
@@ -44,14 +43,6 @@ function sendTyped(draft, chosen) {
   return callRoute(adminPath(named, "/send"), { method: "POST", body: { ...request, url: path }, exact: true });
 }
 
-function Outcome({ exchange }) {
-  const delay = Number(JSON.stringify(exchange.delay_ms));
-  return html`<section class="card">
-    ${delay > 0 && html`<${Warning}>A client would wait ${lasting(delay)} for this answer.<//>`}
-    <${Exchange} exchange=${exchange} />
-  </section>`;
-}
-
 export function Console({ session, operations, draft: [draft, setDraft] }) {
   const sending = useAction();
   const methods = [...new Set([...METHODS, ...operations.map((name) => name.split(" ")[0])])];
@@ -71,11 +62,11 @@ export function Console({ session, operations, draft: [draft, setDraft] }) {
       </div>
       <label class="stacked">Headers, one on each line; JSON and forms get their Content-Type<textarea rows="2" spellcheck=${false} ...${bind("headers")}></textarea></label>
       <label class="stacked">Body<textarea rows="7" spellcheck=${false} ...${bind("body")}></textarea></label>
-      <p><button class="primary" onClick=${(event) => event.detail > 1 && event.preventDefault()}>Send</button></p>
-      <${Trouble} error=${sending.error} command="serve" />
+      <p><${Submit} action=${sending}>Send<//></p>
+      <${Trouble} error=${sending.error} />
     </form>
     <div aria-live="polite">
-      ${sending.result ? html`<${Outcome} exchange=${sending.result} />`
+      ${sending.result ? html`<section class="card"><${Exchange} exchange=${sending.result} /></section>`
         : html`<${Empty} title="The answer will show here.">The request changes the chosen state, as a client's would.<//>`}
     </div>
   </div>`;

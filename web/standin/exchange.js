@@ -1,9 +1,9 @@
 // One request and its answer. Choosing a field of the answer shows where it came from.
 import { indentedJson } from "../common/api.js";
-import { counted } from "../common/format.js";
+import { counted, lasting } from "../common/format.js";
 import { html, useState } from "../common/preact.js";
 import { Fold, Warning } from "../common/widgets.js";
-import { BASES, Basis } from "./admin.js";
+import { Basis, delayOf } from "./admin.js";
 import { explainSource, sourceOf } from "./sources.js";
 
 const MOST_FIELDS = 600;
@@ -65,15 +65,19 @@ function Nearest({ fields: { error, nearest } }) {
   </p>`;
 }
 
-export function Exchange({ exchange: { method, url, status, fault, basis, operation, request, response, sources } }) {
+// `children` follow the answer.
+export function Exchange({ exchange, children }) {
+  const { method, url, status, fault, basis, operation, request, response, sources } = exchange;
   return html`<div class="exchange">
     <h2><code>${method} ${url}</code></h2>
-    <p><${Basis} of=${basis} /> ${BASES[basis][1]} ${operation && html`<span class="muted">Operation: <code>${operation}</code></span>`}</p>
+    <p><${Basis} of=${exchange} explains /> ${operation && html`<span class="muted">Operation: <code>${operation}</code></span>`}</p>
     ${basis === "unknown" && response.fields && html`<${Nearest} fields=${response.fields} />`}
+    ${delayOf(exchange) > 0 && html`<${Warning}>A client would wait ${lasting(delayOf(exchange))} for this answer.<//>`}
     ${fault && html`<${Warning}>The client gets no answer, but the fault “${fault}”.<//>`}
     ${response && !fault && html`<h3>Answer: ${status} ${Object.keys(sources).length > 0 && html`<span class="muted small aside">Choose a value to see where it came from.</span>`}</h3>
       <${AnswerBody} response=${response} sources=${sources} />
       <${HeaderList} headers=${response.headers} sources=${sources} />`}
+    ${children}
     <h3>Request</h3>
     <${PlainBody} message=${request} />
     <${HeaderList} headers=${request.headers} sources=${{}} />

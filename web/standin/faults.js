@@ -12,10 +12,11 @@ const SWITCHES = [
   { key: "errorStatus", label: "Status of errors", unit: "in place of 503", usual: 500 },
   { key: "timeoutRate", label: "Timeouts", unit: "% of requests", usual: 10, scale: 100 },
   { key: "resetRate", label: "Connection resets", unit: "% of requests", usual: 10, scale: 100 },
+  { key: "breakRate", label: "Broken streams", unit: "% of streams", usual: 10, scale: 100 },
   { key: "rateLimit", label: "Rate limit", unit: "such as 10/s or 100/5m", usual: "10/s" },
 ];
 
-function Switch({ about: { key, label, unit, usual, scale }, setting, onSet }) {
+function Switch({ about: { key, label, unit, usual, scale }, setting, isOwn, onSet }) {
   const [typed, setTyped] = useState();
   // A refusal draws the switch again, as it was.
   const [, setRefusals] = useState(0);
@@ -36,20 +37,39 @@ function Switch({ about: { key, label, unit, usual, scale }, setting, onSet }) {
         onInput=${(event) => setTyped(event.target.value)} onChange=${(event) => isOn && apply(settingOf(event.target.value))} />
       <span class="muted">${unit}</span>
     </label>
+    ${isOwn && html`<span class="tag info">set for this session</span>`}
   </div>`;
 }
 
-export function Faults({ session }) {
+const labelOf = (key) => SWITCHES.find((about) => about.key === key)?.label ?? key;
+
+function Exceptions({ sessions, onSession }) {
+  return html`<p>These sessions have switches of their own, which count for more than those above:</p>
+    <ul>${sessions.map(({ name, settings }) => html`<li key=${name}>
+      <button class="link" onClick=${() => onSession(name)}>${name}</button>: ${
+        Object.entries(settings).map(([key, value]) => `${labelOf(key)} ${value ? "on" : "off"}`).join(", ")}
+    </li>`)}</ul>`;
+}
+
+export function Faults({ session, onSession }) {
   const path = adminPath(session, "/settings");
   const { data, refresh } = usePolled(path, { pause: 3000 });
+  const own = usePolled(`${path}/own`, { pause: 3000 });
   const change = useAction();
-  const onSet = (body) => change.run(() => callRoute(path, { method: "POST", body }).finally(refresh));
-  if (!data) return html`<${Loading} />`;
+  const call = (route, options) => change.run(() => callRoute(route, options).finally(refresh).finally(own.refresh));
+  const onSet = (body) => call(path, { method: "POST", body });
+  if (!data || !own.data) return html`<${Loading} />`;
+  const { sessions } = own.data;
+  const isOwn = (key) => Boolean(session) && sessions.some(({ settings }) => key in settings);
   return html`<section class="card">
     <h2>Latency and faults</h2>
-    <p class="muted">They apply at once, to ${session ? "this session alone" : "every session that has no settings of its own"}.</p>
-    ${SWITCHES.map((about) => html`<${Switch} about=${about} setting=${data.settings[about.key]} onSet=${onSet} />`)}
+    <p class="muted">${session ? "A switch that you touch applies at once, to this session alone. The others follow “All”." : "They apply at once, to every session."}</p>
+    ${SWITCHES.map((about) => html`<${Switch} about=${about} setting=${data.settings[about.key]} isOwn=${isOwn(about.key)} onSet=${onSet} />`)}
     ${data.settings.delayDistribution && html`<p>A random delay is set too. <button onClick=${() => onSet({ delayDistribution: null })}>Turn it off</button></p>`}
-    <${Trouble} error=${change.error} command="serve" />
+    ${sessions.length > 0 && html`<div class="exceptions">
+      ${!session && html`<${Exceptions} sessions=${sessions} onSession=${onSession} />`}
+      <button onClick=${() => call(`${path}/own`, { method: "DELETE" })}>${session ? "Follow “All” again" : "Make them follow “All”"}</button>
+    </div>`}
+    <${Trouble} error=${change.error} />
   </section>`;
 }

@@ -1,6 +1,7 @@
+import { changeAddress, useAddress } from "../common/address.js";
 import { usePolled } from "../common/api.js";
-import { html, render, useState } from "../common/preact.js";
-import { Connection, Loading, Masthead, Trouble, Views, useHash } from "../common/widgets.js";
+import { html, useState } from "../common/preact.js";
+import { Connection, Loading, Masthead, Trouble, Views, showPage } from "../common/widgets.js";
 import { adminPath, splitSession } from "./admin.js";
 import { Console } from "./console.js";
 import { Faults } from "./faults.js";
@@ -11,14 +12,9 @@ import { State } from "./state.js";
 const VIEWS = [["requests", "Requests"], ["state", "State"], ["model", "Model"], ["console", "Console"], ["faults", "Latency and faults"]];
 
 function StandInPage() {
-  const [session, showSession] = useState(splitSession(location.pathname).session ?? "");
-  // In the address, so that a reload or a link keeps it.
-  const setSession = (name) => {
-    const address = new URL(location.href);
-    address.pathname = adminPath(name, "");
-    history.replaceState(null, "", address);
-    showSession(name);
-  };
+  const { path, view } = useAddress();
+  const { session = "" } = splitSession(path);
+  const setSession = (name) => changeAddress({ before: "", request: "", at: "" }, { path: adminPath(name, "") });
   const startSession = () => {
     const name = prompt("Name of the new session")?.trim();
     if (name) setSession(name);
@@ -28,8 +24,7 @@ function StandInPage() {
   const { data: card } = usePolled(adminPath("", "/model"), { pause: 3000 });
   // Some engines know no operations, but their recordings do.
   const model = card?.operations.length === 0 ? { ...card, operations: card.measured?.recorded.map(({ name }) => name) ?? [] } : card;
-  const hash = useHash();
-  const [current, title] = VIEWS.find(([id]) => id === hash) ?? VIEWS[0];
+  const [current, title] = VIEWS.find(([id]) => id === view) ?? VIEWS[0];
   const View = { requests: Requests, state: State, model: Model, console: Console, faults: Faults }[current];
   const sessions = new Set([session, ...(open.data?.sessions ?? [])].filter(Boolean));
   return html`<${Masthead} title="Stand-in at ${location.host}">
@@ -44,9 +39,9 @@ function StandInPage() {
       <h1 class="unseen-heading">${title}</h1>
       <${Trouble} error=${open.error} command="serve" />
       <${Views} views=${VIEWS} current=${current} />
-      ${model ? html`<${View} key=${session} session=${session} model=${model} engine=${model.engine} operations=${model.operations} draft=${draft} />`
+      ${model ? html`<${View} key=${session} session=${session} onSession=${setSession} model=${model} engine=${model.engine} operations=${model.operations} draft=${draft} />`
         : !open.error && html`<${Loading} />`}
     </main>`;
 }
 
-render(html`<${StandInPage} />`, document.getElementById("page"));
+showPage(html`<${StandInPage} />`);

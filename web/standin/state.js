@@ -2,7 +2,7 @@
 import { callRoute, useAction, usePolled } from "../common/api.js";
 import { counted, shortened } from "../common/format.js";
 import { html, useState } from "../common/preact.js";
-import { Empty, Loading, Table, Trouble } from "../common/widgets.js";
+import { Empty, Loading, Submit, Table, Trouble } from "../common/widgets.js";
 import { adminPath } from "./admin.js";
 
 const USUAL_RECORDS = 20;
@@ -13,11 +13,9 @@ const CELL_LETTERS = 120;
 const MODEL_BASE = "http://stand-in.invalid";
 
 function Kind({ kind: { name, count, records }, onMore }) {
-  const rows = records.map(({ key, sent, answered, links }) => {
-    const isObject = sent?.constructor === Object;
-    return { key, links, fields: new Map(Object.entries({ ...answered, ...(isObject ? sent : sent !== null && { body: sent }) })) };
-  });
+  const rows = records.map(({ key, fields, links }) => ({ key, links, fields: new Map(Object.entries(fields)) }));
   const columns = [...new Set(rows.flatMap(({ fields }) => [...fields.keys()]))].slice(0, MOST_COLUMNS);
+  const unread = records.filter(({ url }) => url === null).length;
   const hasLinks = rows.some(({ links }) => links.length > 0);
   const cell = (value = "") => {
     const text = (typeof value === "string" ? value : JSON.stringify(value)).replaceAll(MODEL_BASE, location.origin);
@@ -32,6 +30,9 @@ function Kind({ kind: { name, count, records }, onMore }) {
         ${hasLinks && html`<td>${links.map((link) => `${link.kind} ${link.key}`).join(", ")}</td>`}
       </tr>`)}
     <//>
+    ${unread > 0 && html`<p class="muted small">
+      ${unread < records.length ? `No GET gives ${counted(unread, "record")} of these` : "No GET gives one of these"}, so you see the fields as last written or answered.
+    </p>`}
     ${count > records.length && records.length < MOST_RECORDS && html`<button class="link" onClick=${onMore}>Show more</button>`}
   </section>`;
 }
@@ -59,7 +60,7 @@ function StateControls({ session, onChange }) {
   return html`<section class="card">
     <form class="controls" onSubmit=${save}>
       <input aria-label="Name of a snapshot" placeholder="Name of a snapshot" required value=${name} onInput=${(event) => setName(event.target.value)} />
-      <button>Save snapshot</button>
+      <${Submit} action=${action} kind="">Save snapshot<//>
       <button type="button" onClick=${reset}>${session ? "Reset this session" : "Reset everything"}</button>
     </form>
     <ul class="snapshots">
@@ -70,7 +71,7 @@ function StateControls({ session, onChange }) {
       </li>`)}
     </ul>
     <div role="status">${action.result && html`<p class="notice good">✓ ${action.result}</p>`}</div>
-    <${Trouble} error=${action.error} command="serve" />
+    <${Trouble} error=${action.error} />
   </section>`;
 }
 

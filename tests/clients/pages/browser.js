@@ -1,4 +1,4 @@
-// Chromium, the program, and the checks that every view must pass.
+// The browser, the program, and the checks that every view must pass.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -16,10 +16,13 @@ export const MARKUP = `</script><img src=x onerror="window.attacked=1"><!--`;
 export const example = (name) => fileURLToPath(new URL(`../../../examples/${name}`, import.meta.url));
 
 const folder = mkdtempSync(join(tmpdir(), "tracelore-pages-"));
-export const browser = await chromium.launch({
-  executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--disable-quic"],
-});
+const installed = (name) => execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+export const isFirefox = process.env.PAGES_BROWSER === "firefox";
+// This channel drives an unpatched Firefox, over WebDriver BiDi. Later releases of Playwright send
+// emulation.setMediaFeaturesOverride, which Firefox 153 does not know.
+const startFirefox = async () => (await import("playwright-for-firefox")).firefox.launch({ channel: "moz-firefox", executablePath: installed("firefox-esr") });
+export const browser = await (isFirefox ? startFirefox()
+  : chromium.launch({ executablePath: installed("chromium"), args: ["--disable-gpu", "--disable-quic"] }));
 after(async () => {
   await browser.close();
   rmSync(folder, { recursive: true });
@@ -70,6 +73,8 @@ export async function open(t, url, options = {}) {
 export const shows = (page, text) => page.getByText(text).first().waitFor();
 export const view = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
 
+export const hasFocus = (target) => target.and(target.page().locator(":focus")).waitFor();
+
 // Moves the focus there with the Tab key alone.
 export async function tabTo(page, target) {
   await target.waitFor();
@@ -98,6 +103,8 @@ export async function audit(page, name) {
     if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`), fullPage: true });
     const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
     assert.deepEqual(serious.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id} at ${nodes[0].html}`), []);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, `${name} is too wide`);
+    // Firefox's scroll bar takes some of the width.
+    const widths = await page.evaluate(() => [innerWidth, document.documentElement.scrollWidth - document.documentElement.clientWidth]);
+    assert.deepEqual(widths, [width, 0], `${name} is too wide`);
   }
 }

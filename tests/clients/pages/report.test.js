@@ -25,6 +25,10 @@ test("a report opens from disk, asks for nothing, and agrees with the JSON", asy
   assert.deepEqual([failing.includes("✗ payment"), passing.includes("✗")], [true, false]);
   assert.match(await first.getByRole("link").first().getAttribute("href"), /^http:\/\/localhost:16686\/trace\/[0-9a-f]{32}$/);
   await audit(page, "report");
+  await page.setViewportSize({ width: 320, height: 800 });
+  assert.deepEqual(await first.locator(".grid td").evaluateAll((cells) => cells.filter((cell) => cell.getBoundingClientRect().right > 320).length), 0);
+  assert.match((await first.locator(".grid tr:has(.works)").allInnerTexts()).join(), /1\.4\.0.*works\s+0 of 129/s);
+  await page.setViewportSize({ width: 1280, height: 800 });
 
   await tabTo(page, page.locator(".rule > summary").nth(1));
   await page.keyboard.press("Enter");

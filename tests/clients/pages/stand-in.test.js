@@ -1,13 +1,14 @@
 // The page of a running stand-in.
 import assert from "node:assert/strict";
+import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 
-import { MARKUP, audit, example, open, run, scratch, shows, start, tabTo, typeAcross, view } from "./browser.js";
+import { MARKUP, audit, example, hasFocus, open, run, scratch, shows, start, tabTo, typeAcross, view } from "./browser.js";
 
 const learned = JSON.parse(run("learn", example("shop-api.har.gz"), "-o", scratch("shop.yaml"), "--format", "json"));
 const startShop = (t, ...flags) => start(t, "serve", scratch("shop.yaml"), "--port", "0", ...flags);
-const post = (url, body, headers = {}) =>
-  fetch(url, { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json", ...headers } });
+const post = (url, body, headers = {}, method = "POST") =>
+  fetch(url, { method, body: JSON.stringify(body), headers: { "content-type": "application/json", ...headers } });
 
 test("a record made in the console shows in the state, which can be saved, reset and restored", async (t) => {
   const { url } = await startShop(t);
@@ -77,6 +78,88 @@ test("a snapshot is replaced or deleted only when that is confirmed", async (t) 
   await page.getByRole("button", { name: "Save snapshot" }).click();
   assert.deepEqual(asked, ["Delete the snapshot “one”?", "Replace the snapshot “one”?"]);
   assert.deepEqual((await (await fetch(`${url}/__admin/snapshots`)).json()).snapshots, ["one"]);
+
+  page.removeAllListeners("dialog");
+  page.once("dialog", (dialog) => dialog.accept());
+  await page.getByRole("button", { name: "Delete one" }).press("Enter");
+  await page.locator(".snapshots:focus").waitFor({ state: "attached" });
+});
+
+test("the state shows each record as a read gives it", async (t) => {
+  const { url } = await startShop(t);
+  const cart = (customer) => ({ customer, status: "open", address: { street: "High", zip: "12345" } });
+  await post(`${url}/carts`, { ...cart("ann"), id: 4711 });
+  await post(`${url}/carts`, cart("bob"));
+  await post(`${url}/carts/1`, { status: "paid" }, {}, "PATCH");
+  await post(`${url}/carts/2`, { ...cart("cy"), id: 4712 }, {}, "PUT");
+  const page = await open(t, `${url}/__admin#state`);
+  const table = page.getByRole("group", { name: "Records of cart" });
+  await shows(table, "paid");
+  const heads = await table.getByRole("columnheader").allInnerTexts();
+  const { requests } = await (await fetch(`${url}/__admin/journal`)).json();
+  assert.equal(requests.length, 4);
+  for (const key of ["1", "2"]) {
+    const served = await (await fetch(`${url}/carts/${key}`)).json();
+    const cells = await table.getByRole("row").filter({ has: page.getByRole("rowheader", { name: key }) }).getByRole("cell").allInnerTexts();
+    const spelled = Object.entries(served).map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]);
+    assert.deepEqual(Object.fromEntries(cells.map((text, i) => [heads[i + 1], text])), Object.fromEntries(spelled));
+  }
+});
+
+test("a chosen request outlives a reload but not a restart, and the keyboard steps to the next", async (t) => {
+  const { url, stop } = await startShop(t);
+  for (const name of ["one", "two", "three"]) await fetch(`${url}/coupons/${name}`);
+  const page = await open(t, `${url}/__admin`);
+  const detail = page.getByRole("region", { name: "The chosen request" });
+  await page.getByRole("searchbox").fill("coupons");
+  await page.getByRole("button", { name: "GET /coupons/three" }).press("Enter");
+  await hasFocus(detail);
+  await page.keyboard.press("Tab");
+  for (const name of ["two", "one"]) {
+    await page.keyboard.press("Enter");
+    await shows(detail, `GET /coupons/${name}`);
+  }
+  await page.keyboard.press("Escape");
+  await hasFocus(page.getByRole("button", { name: "GET /coupons/one" }));
+  await page.reload();
+  await shows(detail, "GET /coupons/one");
+  assert.equal(await page.getByRole("searchbox").inputValue(), "coupons");
+  await detail.getByText("Repair it").click();
+  await shows(detail, "in place of the model");
+
+  await stop();
+  await start(t, "serve", scratch("shop.yaml"), "--port", new URL(url).port);
+  await fetch(`${url}/coupons/anew`);
+  const address = page.url();
+  await page.getByRole("button", { name: "GET /coupons/anew" }).click();
+  await shows(detail, "GET /coupons/anew");
+  await page.goto(address);
+  await shows(detail, "The journal no longer has this request.");
+});
+
+test("a wrong answer is repaired, for new sessions", async (t) => {
+  mkdirSync(scratch("recordings"));
+  copyFileSync(example("../tests/fixtures/recording-1.har"), scratch("recordings/notes.har"));
+  const { url } = await start(t, "serve", scratch("recordings"), "--port", "0");
+  const create = (session) => post(`${url}/__session/${session}/notes`, { text: "hello", colour: "red" });
+  const wrong = await (await create("a")).json();
+  const page = await open(t, `${url}/__admin`);
+  await page.getByRole("button", { name: "POST /notes" }).click();
+  await page.getByText("Repair it").click();
+  const [status, body, keep] = [page.getByLabel("Right status"), page.getByLabel("Right body"), page.getByRole("button", { name: "Keep this answer" })];
+  assert.deepEqual([await status.inputValue(), JSON.parse(await body.inputValue())], ["201", wrong]);
+  await body.fill("{oops");
+  await keep.click();
+  await shows(page.getByRole("alert"), "/body");
+  await status.fill("422");
+  await body.fill(JSON.stringify({ error: MARKUP }));
+  await keep.dblclick();
+  await shows(page, /Kept in .*repairs.*New sessions, and those that you reset, now answer so/);
+  await shows(page.locator(".journal"), "repaired");
+  await audit(page, "repair");
+  assert.equal(readdirSync(scratch("recordings/repairs")).filter((name) => name.includes(".har")).length, 1);
+  const right = await create("b");
+  assert.deepEqual([right.status, await right.json()], [422, { error: MARKUP }]);
 });
 
 test("requests arrive with their basis, sources and nearest known request", async (t) => {
@@ -144,6 +227,33 @@ test("switches turn faults and latency on and off", async (t) => {
   await assert.rejects(fetch(`${url}/carts`));
   await view(page, "Requests");
   await page.getByRole("cell", { name: "reset" }).first().waitFor();
+  await page.getByRole("cell", { name: "200 delayed 200 ms" }).waitFor();
+  await page.getByRole("row", { name: "503 injected" }).getByRole("button").click();
+  await shows(page, "The stand-in was told to fail");
+  await audit(page, "requests-injected");
+});
+
+test("a session keeps only the switches that were touched in it", async (t) => {
+  const { url } = await startShop(t, "--error-rate", "1");
+  const status = async () => (await fetch(`${url}/__session/a/carts`)).status;
+  const page = await open(t, `${url}/__session/a/__admin#faults`);
+  const saved = () => page.waitForResponse((response) => response.request().method() !== "GET");
+  const flip = (name) => Promise.all([saved(), page.getByRole("switch", { name, exact: true }).click()]);
+  await flip("Status of errors");
+  await shows(page.locator(".switch", { hasText: "Status of errors" }), "set for this session");
+  assert.equal(await status(), 500);
+  await flip("Errors");
+  assert.deepEqual([await status(), (await fetch(`${url}/carts`)).status], [200, 503]);
+
+  await page.getByLabel("Session").selectOption("");
+  await shows(page, "a: Status of errors on, Errors off");
+  await audit(page, "faults-own");
+  await Promise.all([saved(), page.getByRole("button", { name: "Make them follow" }).click()]);
+  assert.equal(await status(), 503);
+  await post(`${url}/__session/a/__admin/settings`, { fixedDelay: 1 });
+  assert.equal(await status(), 503);
+  await flip("Errors");
+  assert.equal(await status(), 200);
 });
 
 test("a full journal is shown a page at a time", async (t) => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { MARKUP, audit, launch, open, shows, start, tabTo, typeAcross, view } from "./browser.js";
+import { MARKUP, audit, example, hasFocus, launch, open, report, shows, start, tabTo, typeAcross, view } from "./browser.js";
 
 // The rack follows the region, so it is the next best explanation.
 function rows(first, count, isBroken) {
@@ -74,9 +74,68 @@ test("a user tries a combination, and relearns without an attribute", async (t) 
   await audit(page, "watch-aside");
   await page.getByRole("button", { name: "Relearn without these" }).click();
   await shows(page.locator("h1"), /^rack /);
+  await hasFocus(page.locator(".relearning"));
   await audit(page, "watch-relearned");
-  await page.getByRole("button", { name: "Back to the live rules" }).click();
+  await page.reload();
+  await shows(page.locator("h1"), /^rack /);
+  await page.getByRole("button", { name: "Back to the live rules" }).press("Enter");
   await shows(page.locator("h1"), /^region /);
+  await hasFocus(page.getByRole("main"));
+});
+
+test("a tried combination follows the period, and outlives a change of view and a reload", async (t) => {
+  const { url } = await startWatch(t);
+  // Every 500th trace fails for no reason.
+  const sent = rows(0, 4000, true).split("\n").map((row, i) => ({ ...JSON.parse(row), build: `1.${i % 3}.0`, ...(i % 500 === 7 && { status: "error" }) }));
+  await send(url, sent.map((row) => JSON.stringify(row)).join("\n"));
+  const page = await open(t, `${url}/#try`);
+  const count = async (attribute, op, value) => {
+    await page.getByLabel("Attribute 1").fill(attribute);
+    await page.getByLabel("Test 1").selectOption(op);
+    await page.getByLabel("Value 1").fill(value);
+    await page.getByRole("button", { name: "Count", exact: true }).click();
+  };
+  const counts = (own) => `${own.filter(({ status }) => status === "error").length} of ${own.length.toLocaleString("en-US")} failed`;
+  await count("build", ">=", "1.1");
+  await shows(page.getByRole("alert"), />= compares only numbers, and this has values such as '1\.\d\.0'/);
+  await count("build", ">=", "1.1.0");
+  await shows(page.getByRole("alert"), "For versions, choose “in”");
+  await count("build", "in", "1.1.0, 1.2.0");
+  await shows(page, counts(sent.filter(({ build }) => build !== "1.0.0")));
+
+  await count("region", "=", "eu");
+  await shows(page, counts(sent.filter(({ region }) => region === "eu")));
+  assert.match(await page.locator(".own").innerText(), /works\s+[1-9] of/);
+  assert.equal(await page.locator(".grid .fails").count(), 1);
+  await page.getByLabel("Charts show").selectOption("5m");
+  const recent = counts(sent.slice(-3001).filter(({ region }) => region === "eu"));
+  await shows(page, recent);
+  await page.getByLabel("Value 1").fill("us");
+  await view(page, "Suspects");
+  await view(page, "Try your own");
+  assert.equal(await page.getByLabel("Value 1").inputValue(), "us");
+  await page.reload();
+  await shows(page, recent);
+  assert.equal(await page.getByLabel("Value 1").inputValue(), "eu");
+});
+
+test("a Relearn that got no answer says so, and can be tried again", async (t) => {
+  const { url, stop } = await startWatch(t);
+  await send(url, rows(0, 1500, true));
+  const page = await open(t, url);
+  const relearn = page.getByRole("button", { name: "Relearn without region" });
+  await relearn.waitFor();
+  await stop();
+  await relearn.click();
+  await shows(page, "Relearning without region did not work");
+  await shows(page, "Disconnected.");
+  await start(t, "watch", "--listen", new URL(url).host);
+  await send(url, rows(0, 1500, true));
+  await shows(page, "● Live");
+  assert.equal(await page.getByText("Disconnected.").count(), 0);
+  await relearn.waitFor();
+  await page.getByRole("button", { name: "Try again" }).click();
+  await shows(page, "Relearned without region.");
 });
 
 test("the pool shows its leading tree and its F1", async (t) => {
@@ -109,5 +168,12 @@ test("the demo leaves both pages running", async (t) => {
   const findings = await open(t, pages.Findings);
   await findings.locator(".waterfall .failed").first().waitFor();
   await audit(findings, "demo-findings");
+  // The watch tells the same story as the file.
+  await shows(findings, "of 4,000 traces failed");
+  const file = await open(t, report("shop.html", "localize", example("shop-traces.jsonl.gz")));
+  await shows(file.locator("h1"), "since at least");
+  for (const [i, origin] of (await file.locator(".rule > summary p b").allInnerTexts()).entries())
+    await shows(findings.locator(".rule > summary p").nth(i), ` in ${origin} `);
+  await shows(findings.locator("h1"), "since at least");
   await shows(await open(t, `${pages["Stand-in"]}#model`), /held-out sessions, .* were exact/);
 });
