@@ -297,7 +297,8 @@ std::optional<WideText> WideText::Read(std::string_view bytes) {
     const unsigned unit = static_cast<unsigned char>(bytes[at + high]) << 8U |
                           static_cast<unsigned char>(bytes[at + 1 - high]);
     if (unit == 0) return std::nullopt;
-    fmt::format_to(std::back_inserter(quoted), "\\u{:04x}", unit);
+    // Not format_to, whose symbol in a libfmt built by GCC is not the one that Clang asks for.
+    quoted += fmt::format("\\u{:04x}", unit);
   }
   const std::optional<Tree> parsed = ParseJson(quoted + "\"");
   if (!parsed) return std::nullopt;
