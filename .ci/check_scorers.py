@@ -1,4 +1,4 @@
-"""check_scorers.py FOLDER: each scorer in bench/ gives the figures of its original in the folder."""
+"""check_scorers.py FOLDER: each scorer in bench/ gives the figures of its original there."""
 
 import re
 import subprocess

@@ -33,7 +33,7 @@ for purpose in "$@"; do
     arm) wanted+=(g++-aarch64-linux-gnu qemu-user) ;;
     bundle) wanted+=(python3-wheel); want_node ;;
     package) wanted+=(dpkg-dev file) ;;
-    root) wanted+=(debootstrap git) ;;
+    root) wanted+=(busybox-static debootstrap git) ;;
     example) wanted+=(haproxy); want_node ;;
     lint) wanted+=(clang-format-16 clang-tidy-16 git mypy shellcheck universal-ctags); want_node ;;
     bench) wanted+=(nginx-light python3 python3-jsonschema python3-matplotlib python3-yaml weka wrk

@@ -1,24 +1,41 @@
 #!/usr/bin/env bash
-# test-install.sh packages|readme|python|node [RELEASE]: tries the installation in a fresh root of
+# test-install.sh packages|readme|python|node|bare [RELEASE]: tries the installation in a fresh root of
 # Debian 12, or of another release that debootstrap knows. Needs root.
 #   python    With only Python and no network, an ordinary user follows the tutorial from the wheel.
 #   node      The same with only Node, from the npm package.
+#   bare      The program of the npm package runs in a root with BusyBox and no C library.
 #   packages  An ordinary user runs both jobs from the tarball, and then from the Debian package.
 #   readme    The README's two commands run in a clone of this repository's last commit.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-what=${1:?usage: $0 packages|readme|python|node [RELEASE]}
+what=${1:?usage: $0 packages|readme|python|node|bare [RELEASE]}
 scripts/install-packages.sh root
 mkdir -p build
 root=$(mktemp -d "$PWD/build/root.XXXX")
-trap 'umount -q "$root/proc" || true; rm -rf --one-file-system "$root"' EXIT
+trap 'umount "$root/proc" 2>/dev/null || true; rm -rf --one-file-system "$root"' EXIT
+if [[ $what == bare ]]; then
+  scripts/bundle.sh
+  mkdir "$root"/{bin,dev,etc}
+  cp /bin/busybox "$root/bin"
+  chroot "$root" /bin/busybox --install -s /bin
+  touch "$root/dev/null"
+  echo '127.0.0.1 localhost' >"$root/etc/hosts"
+  tar xzf build/packages/tracelore-*.tgz -C "$root"
+  gzip -dc examples/shop-access.log.gz | iconv -t UTF-16 >"$root/utf16.log"
+  chroot "$root" sh -ec 'PATH=/package/bundle/bin:/bin
+    tracelore demo | grep "10 of 10 answers"
+    tracelore localize utf16.log | grep "Slow requests"
+    tracelore serve --host localhost /package/bundle/share/tracelore/examples/shop-api.har.gz -- tracelore repair'
+  exit
+fi
+
 debootstrap --variant=minbase "${2:-bookworm}" "$root" >/dev/null
 chmod 755 "$root"
 # An installer or a container's runtime would write this.
 echo '127.0.0.1 localhost' >"$root/etc/hosts"
 mount -t proc proc "$root/proc"
-inside() { chroot "$root" env -i PATH=/usr/sbin:/usr/bin HOME=/root bash -euo pipefail -c "$1"; }
+inside() { chroot "$root" env -i PATH=/usr/sbin:/usr/bin HOME=/root DEBIAN_FRONTEND=noninteractive bash -euo pipefail -c "$1"; }
 
 if [[ $what == readme ]]; then
   git clone --quiet "file://$PWD" "$root/root/tracelore"

@@ -51,7 +51,9 @@ class Repair(ProgramTest):
                 order["url"], f"http://127.0.0.1:{port}/__session/large/orders/{order['id']}"
             )
             self.assertEqual(call(port, "GET", f"/__session/large/orders/{order['id']}")[1], order)
-            self.assertEqual(self.order(port, "small", 2)[1]["shipping"], 490)
+            others = [self.order(port, "mixed", quantity)[1] for quantity in (12, 2, 5, 6, 12)]
+            self.assertEqual([other["shipping"] for other in others], [0, 490, 490, 490, 0])
+            self.assertEqual(len({other["id"] for other in others}), 5)
 
     def test_an_unknown_request_is_answered_after_the_writes_before_it(self):
         def ship(port, session):

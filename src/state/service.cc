@@ -3,8 +3,10 @@
 #include <set>
 
 #include "base/hash.h"
+#include "base/mix.h"
 #include "base/text.h"
 #include "state/program_session.h"
+#include "traffic/control.h"
 #include "traffic/session_lines.h"
 
 namespace tracelore::state {
@@ -63,6 +65,11 @@ StatusOr<std::unique_ptr<Service>> Service::Load(const ModelFile& file) {
     service->edited.push_back(all_edited ||
                               ModelFile::HasOverride(file.program["operations"].items()[i]) ||
                               is_edited(behaviour.outcome) || has_edit(behaviour.outcomes));
+  }
+  for (const std::string& line : file.bulk) {
+    if (!Contains(line, kRepairHeader)) continue;
+    service->salt += StableHash(line);
+    service->examples_only_repeat = false;
   }
   if (service->has_programs)
     service->seeded.emplace(ProgramSession::Seeded(program, service->pool));

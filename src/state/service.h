@@ -27,6 +27,9 @@ class Service {
   bool has_all_programs = true;
   std::optional<Store> seeded;  // If it has programs.
   std::size_t recorded_exchanges = 0;
+  // A repair holds ids that the stand-in drew. Added to the seed, this keeps it from drawing them
+  // again for other records.
+  std::uint64_t salt = 0;
   // Whether programs answer all that is not a recorded request over again.
   bool examples_only_repeat = true;
   std::vector<bool> edited;  // By operation: whether an overrides file changes it.

@@ -10,7 +10,7 @@ class StateModel final : public Model {
   explicit StateModel(std::unique_ptr<Service> service) : service_(std::move(service)) {}
 
   std::unique_ptr<ModelSession> Open(std::uint64_t seed) const override {
-    return std::make_unique<StateSession>(*service_, seed);
+    return std::make_unique<StateSession>(*service_, seed + service_->salt);
   }
 
   std::vector<std::string> Recordings() const override {

@@ -116,7 +116,7 @@ bool StateSession::IsForExample(const Question& question) {
   // Programs know nothing of writes that are tried again.
   if (question.situation.is_retry() && match->example->situation.is_retry()) return true;
   // The program gave the answer that had to be put right.
-  if (match->closeness <= Closeness::kAlike && RepairNote(*match) == kRepaired) return true;
+  if (match->closeness <= Closeness::kAlike && match->example->is_repair) return true;
   // A program may know what follows from a value that the example's answer does not show.
   bool is_for_program = match->closeness == Closeness::kAlike && !match->is_explained;
   // The same request means another thing once the record that the client works on, such as its
@@ -211,7 +211,8 @@ Answer StateSession::ByExample(Question& question, const Likeness& match) {
 }
 
 Answer StateSession::Generate(const tracelore::Call& call, std::size_t operation, Tree tree) {
-  const bool is_unmeasured = !service_.scores.empty() && !judge_.can_measure() && !service_.edited[operation];
+  const bool is_unmeasured =
+      !service_.scores.empty() && !judge_.can_measure() && !service_.edited[operation];
   const bool is_far = is_unmeasured && service_.archive().NumbersOf(operation).IsFarOutside(tree);
   Answer answer = programs_->Generate(call, operation, std::move(tree));
   if (answer.basis == Basis::kUnknown) return answer;

@@ -41,8 +41,7 @@ Status ShowLocalize(const std::string& folder, const char* file, const std::stri
       << std::flush;
 
   // A settings file in the current folder is meant for other traces.
-  ASSIGN_OR_RETURN(PreparedTraces traces,
-                   ExampleSources(folder, file).ReadTraces({}, "/dev/null"));
+  ASSIGN_OR_RETURN(PreparedTraces traces, ExampleSources(folder, file).ReadTraces({}, "/dev/null"));
   ASSIGN_OR_RETURN(const Diagnosis diagnosis, Diagnose(std::move(traces), {}));
   out << ReplaceAll(DiagnosisText(diagnosis, style), folder + "/", "") << '\n';
   return OkStatus();

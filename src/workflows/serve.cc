@@ -153,6 +153,9 @@ Status RecordTests(ServeCommand& command, const Style& style, std::ostream& out)
       sources.paths.empty() || std::filesystem::is_regular_file(sources.paths.front(), missing))
     return BadInput("TRACELORE_RECORD", "each test is recorded to a file of its own",
                     "give the fixture a folder of recordings");
+  if (!IsOneOf(SplitUrl(command.tests_upstream).scheme, {"http", "https"}))
+    return BadInput("TRACELORE_RECORD", "this is no HTTP URL",
+                    "set it to the address of the real service, such as http://localhost:3000");
   RecordCommand record{
       .recorder = command.recorder, .hosting = command.hosting, .remark = command.remark};
   record.recorder.upstream = command.tests_upstream;

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Generator, Iterator
 from typing import Any
-from urllib.error import HTTPError
+from urllib.error import HTTPError, URLError
 from urllib.parse import quote
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -39,7 +39,9 @@ def step(url: str, name: str) -> str:
         with build_opener(ProxyHandler({})).open(request) as response:
             return str(response.read().decode())
     except HTTPError as refusal:
-        raise RuntimeError(f"tracelore at {url}: {refusal.read().decode()}") from None
+        raise OSError(f"tracelore at {url}: {refusal.read().decode()}") from None
+    except URLError as error:
+        raise OSError(f"no stand-in answers at {url}: {error.reason}") from None
 
 
 @pytest.fixture(scope="session")
@@ -61,6 +63,8 @@ def tracelore_server(pytestconfig: pytest.Config) -> str:
     )
 
     def stop() -> str:
+        # A process that a test has forked may still hold the pipe.
+        server.terminate()
         server.communicate()
         with remarks:
             remarks.seek(0)
@@ -75,26 +79,30 @@ def tracelore_server(pytestconfig: pytest.Config) -> str:
 
 
 @pytest.fixture
-def tracelore(request: pytest.FixtureRequest, tracelore_server: str) -> Iterator[StandIn]:
+def tracelore(
+    request: pytest.FixtureRequest, tracelore_server: str, monkeypatch: pytest.MonkeyPatch
+) -> Iterator[StandIn]:
     """A stand-in with this test's own state and recording. An unknown request fails the test."""
     url = step(tracelore_server, f"begin?name={quote(request.node.nodeid, safe='')}")
     setattr(request.node, URL_OF_TEST, url)
-    with pytest.MonkeyPatch.context() as patch:
-        for variable in request.config.getini("tracelore_url_env"):
-            patch.setenv(variable, url)
-        yield StandIn(url)
+    for variable in request.config.getini("tracelore_url_env"):
+        monkeypatch.setenv(variable, url)
+    yield StandIn(url)
     delattr(request.node, URL_OF_TEST)
     failure = step(url, "end")
     if failure:
         pytest.fail(failure, pytrace=False)
 
 
-@pytest.hookimpl(hookwrapper=True)
+@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     """Fails the test itself, where a fixture could only add an error after it."""
     report = (yield).get_result()
     url = getattr(item, URL_OF_TEST, None)
-    failure = step(url, "check") if url else ""
+    try:
+        failure = step(url, "check") if url else ""
+    except OSError as error:
+        failure = str(error)
     if failure and report.passed:
         report.outcome, report.longrepr = "failed", failure
     elif failure and hasattr(report.longrepr, "addsection"):

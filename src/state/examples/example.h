@@ -33,6 +33,7 @@ struct Example {
   std::vector<std::string> fresh;  // What the service made up for this answer.
   Hash outcome = 0;                // Of the status and the outline of the body.
   int witnesses = 0;               // The examples with the same request and body of the answer.
+  bool is_repair = false;          // A tester has given this answer.
   Features features;
   Features causes;  // For a failure, the features that no success has.
 };

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "state/examples/naming.h"
+#include "traffic/control.h"
 #include "traffic/message/message.h"
 #include "traffic/redaction/pseudonyms.h"
 #include "virtualize/lexicon.h"
@@ -111,6 +112,7 @@ void Library::Read() {
       Example& example = examples_.emplace_back(
           Example{static_cast<ExampleNumber>(examples_.size()), &session, &exchange});
       example.answered = ReadAnswered(exchange.response, repeated_);
+      example.is_repair = FindHeader(exchange.response.headers, kRepairHeader) == kRepaired;
       example.outcome = OutcomeOf(*example.answered);
       if (const Tree& core = Core(example.answered->body); !OwnKeys(core).empty())
         routes_.NoteShown(*operation, core);

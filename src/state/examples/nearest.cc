@@ -17,6 +17,8 @@ constexpr float kUncausedPrice = 14;
 constexpr float kIgnoredWarningPrice = 8;
 // A test that names its recording gets that one's answers where it can.
 constexpr float kUnselectedPrice = 8;
+// A repair is an exception, so it says little about a request with other numbers.
+constexpr float kOtherThanRepairPrice = 8;
 // Among equals: the poll with the nearest number.
 constexpr float kPollPrice = 0.01;
 constexpr int kMaxPricedPolls = 20;
@@ -191,6 +193,14 @@ Likeness Classify(const Situation& live, const Example& example, const Customs& 
   return match;
 }
 
+bool HasSameAmounts(const Situation& live, const Situation& old) {
+  return std::ranges::all_of(old.asked->data, [&](const Datum& datum) {
+    const Datum* twin = live.asked->At(datum.place);
+    return !datum.value->is_number() || datum.is_per_call || old.MentionOf(datum).record ||
+           (twin != nullptr && twin->text() == datum.text());
+  });
+}
+
 // The newest wins, and among those of one time the commonest.
 bool WinsTie(const Example& a, const Example& b) {
   const bool is_counted = a.exchange->time == b.exchange->time && a.witnesses != b.witnesses;
@@ -348,6 +358,9 @@ std::optional<Likeness> FindNearest(const Library& library, const Situation& sit
         kPollPrice * static_cast<float>(std::min(
                          std::abs(example.situation.polls() - situation.polls()), kMaxPricedPolls));
     if (!selection.empty() && !IsSelected(example, selection)) sum += kUnselectedPrice;
+    if (example.is_repair && !IsSelected(example, selection) &&
+        !HasSameAmounts(situation, example.situation))
+      sum += kOtherThanRepairPrice;
     if (wants_newest && example.exchange->time + kEra < newest) sum += kOutdatedPrice;
     if (!Fails(example)) return is_warned ? sum + kIgnoredWarningPrice : sum;
     const bool is_literal = example.situation.literal == situation.literal;

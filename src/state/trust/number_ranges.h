@@ -8,8 +8,8 @@
 
 namespace tracelore::state {
 
-// The numbers in one operation's recorded requests and answers. A fee that was the same for one item
-// and for two says little about twelve.
+// The numbers in one operation's recorded requests and answers. A fee that was the same for one
+// item and for two says little about twelve.
 class NumberRanges {
  public:
   // Both are as RequestTree() and ResponseTree() give them.
