@@ -25,7 +25,7 @@ if [[ $what == bare ]]; then
   gzip -dc examples/shop-access.log.gz | iconv -t UTF-16 >"$root/utf16.log"
   chroot "$root" sh -ec 'PATH=/package/bundle/bin:/bin
     tracelore demo | grep "10 of 10 answers"
-    tracelore localize utf16.log | grep "Slow requests"
+    tracelore localize --encoding utf-16 utf16.log | grep "Slow requests"
     tracelore serve --host localhost /package/bundle/share/tracelore/examples/shop-api.har.gz -- tracelore repair'
   exit
 fi
