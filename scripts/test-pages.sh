@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, and drives both pages in Chromium, or with --firefox in Debian's firefox-esr.
-# Builds the program, unless TRACELORE names one. SCREENSHOTS names a folder for a picture of each view.
+# Builds the program, unless TRACELORE names one. SCREENSHOTS names a folder for a picture of each view in Chromium.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

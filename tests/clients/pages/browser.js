@@ -66,7 +66,8 @@ export async function open(t, url, options = {}) {
     await context.close();
     assert.deepEqual({ troubles, injected }, { troubles: [], injected: 0 });
   });
-  page.response = await page.goto(url);
+  // Playwright does not answer Firefox's prompt for our login, so the address must hold it.
+  page.response = await page.goto(isFirefox && options.httpCredentials ? Object.assign(new URL(url), options.httpCredentials).href : url);
   return page;
 }
 
@@ -74,6 +75,12 @@ export const shows = (page, text) => page.getByText(text).first().waitFor();
 export const view = (page, name) => page.getByRole("navigation").getByRole("link", { name }).click();
 
 export const hasFocus = (target) => target.and(target.page().locator(":focus")).waitFor();
+
+// In Firefox, fill() adds to what a number field holds.
+export async function retype(field, text) {
+  await field.clear();
+  await field.fill(text);
+}
 
 // Moves the focus there with the Tab key alone.
 export async function tabTo(page, target) {
@@ -100,7 +107,8 @@ export async function audit(page, name) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`), fullPage: true });
+    // For a picture in Firefox, Playwright adds a style, which the policy stops.
+    if (process.env.SCREENSHOTS && !isFirefox) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`), fullPage: true });
     const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
     assert.deepEqual(serious.map(({ id, nodes }) => `${name}, ${colorScheme}: ${id} at ${nodes[0].html}`), []);
     // Firefox's scroll bar takes some of the width.

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { MARKUP, audit, example, open, report, run, scratch, shows, start, tabTo, view } from "./browser.js";
+import { MARKUP, audit, example, isFirefox, open, report, run, scratch, shows, start, tabTo, view } from "./browser.js";
 
 const SHOP = example("shop-traces.jsonl.gz");
 
@@ -38,7 +38,8 @@ test("a report opens from disk, asks for nothing, and agrees with the JSON", asy
     await audit(page, `report-${name}`);
   }
   await shows(page, json.set_aside[0].attribute);
-  assert.deepEqual(page.requested, [url]);
+  // Firefox does not count opening a file as a request.
+  assert.deepEqual(page.requested, isFirefox ? [] : [url]);
 });
 
 test("a slowdown shows both distributions, and the added time in a slow trace", async (t) => {

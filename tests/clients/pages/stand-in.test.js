@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { copyFileSync, mkdirSync, readdirSync } from "node:fs";
 import { test } from "node:test";
 
-import { MARKUP, audit, example, hasFocus, open, run, scratch, shows, start, tabTo, typeAcross, view } from "./browser.js";
+import { MARKUP, audit, example, hasFocus, open, retype, run, scratch, shows, start, tabTo, typeAcross, view } from "./browser.js";
 
 const learned = JSON.parse(run("learn", example("shop-api.har.gz"), "-o", scratch("shop.yaml"), "--format", "json"));
 const startShop = (t, ...flags) => start(t, "serve", scratch("shop.yaml"), "--port", "0", ...flags);
@@ -151,7 +151,7 @@ test("a wrong answer is repaired, for new sessions", async (t) => {
   await body.fill("{oops");
   await keep.click();
   await shows(page.getByRole("alert"), "/body");
-  await status.fill("422");
+  await retype(status, "422");
   await body.fill(JSON.stringify({ error: MARKUP }));
   await keep.dblclick();
   await shows(page, /Kept in .*repairs.*New sessions, and those that you reset, now answer so/);
@@ -209,7 +209,7 @@ test("switches turn faults and latency on and off", async (t) => {
   const page = await open(t, `${url}/__admin#faults`);
   const saved = () => page.waitForResponse((response) => response.request().method() === "POST");
   const flip = (name) => Promise.all([saved(), page.getByRole("switch", { name, exact: true }).click()]);
-  await page.getByLabel("Errors, % of requests").fill("100");
+  await retype(page.getByLabel("Errors, % of requests"), "100");
   await flip("Errors");
   assert.equal((await fetch(`${url}/carts`)).status, 503);
   await flip("Fixed delay");
@@ -277,4 +277,8 @@ test("the token protects the page", async (t) => {
   for (const path of ["", "/journal", "/records", "/model"])
     assert.equal((await fetch(`${url}/__admin${path}`, { headers: { accept: "text/html" } })).status, 401);
   await shows(await open(t, `${url}/__admin#state`, { httpCredentials: { username: "", password: "sesame" } }), /\d+ records?/);
+  // Browsers are strict about changing an address that holds a password.
+  const page = await open(t, `${url.replace("//", "//me:sesame@")}/__admin`);
+  await page.getByRole("searchbox").fill("carts");
+  assert.equal(await page.evaluate(() => location.search), "?text=carts");
 });
