@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/http.h"
+#include "base/tree.h"
 #include "localize/options.h"
 #include "watch/board.h"
 
