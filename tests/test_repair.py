@@ -81,7 +81,9 @@ class Repair(ProgramTest):
             basis, read = play(port, "a")
             self.assertEqual((basis, read[1]["percent"], read[2]), ("guessed", 20, "guessed"))
             self.assertEqual(call(port, "GET", "/__session/a/coupons")[2], "guessed")
-            self.assertEqual(self.repair(port, 3, "--set", "edited=true").returncode, 0)
+            self.assertIn(
+                b"had no field 'edited'", self.repair(port, 3, "--set", "edited=true").stdout
+            )
         self.assertNotIn(KEY, (self.folder / "shop.har.gz.repairs/a.har").read_text())
         with self.serving("shop.har.gz") as port:
             basis, read = play(port, "a")

@@ -8,6 +8,7 @@ import random
 import subprocess
 import time
 import uuid
+from datetime import UTC, datetime
 from urllib.parse import quote
 
 from support import PROGRAM, ProgramTest, call, send, service
@@ -104,6 +105,52 @@ class Rerecord(ProgramTest):
             self.assertRegex(failure, r"GET /acounts/7(.|\n)*Nearest known request: GET /accounts/")
             self.assertNotIn("Zx81", failure)
             self.assertEqual(send(port, "POST", base + "/__admin/test/end").body, b"")
+
+    def test_a_time_that_stops_moving_or_changes_its_form_shows(self):
+        def record(stamp):
+            def answer(method, *_):
+                if method != "GET" or not stamps:
+                    time.sleep(0.003)
+                    stamps.append(datetime.now(UTC))
+                return 200, {"updated": stamp(stamps)}
+
+            stamps = []
+            with (
+                service(answer) as url,
+                self.running("record", "--upstream", url, "-o", "r.har", "--overwrite") as recorder,
+            ):
+                for method in ("GET", "PATCH", "GET"):
+                    send(recorder.port, method, "/profile")
+            return (self.folder / "r.har").read_text()
+
+        def usual(stamps):
+            return stamps[-1].isoformat(timespec="milliseconds")
+
+        for changed in (lambda all: usual(all[:1]), lambda all: usual(all).replace("+00:00", "Z")):
+            before = record(usual)
+            self.assertEqual(record(usual), before)
+            self.assertNotEqual(record(changed), before)
+
+    def test_a_test_that_does_not_end_keeps_its_old_file_and_one_that_does_retires_repairs(self):
+        with self.fixture(self.url) as port:
+            base = self.begin(port, "t")
+            sign_up(port, base)
+            send(port, "POST", base + "/__admin/test/end")
+        [file] = self.folder.glob("recordings/*")
+        whole = file.read_text()
+        repair = self.folder / "recordings/repairs" / file.name
+        repair.parent.mkdir()
+        repair.write_text(whole)
+        for last_step in ("check", "abandon", "end"):
+            self.assertEqual((file.read_text(), repair.exists()), (whole, True))
+            with self.fixture(self.url) as port:
+                base = self.begin(port, "t")
+                call(port, "POST", base + "/accounts", {"name": "half"})
+                self.assertEqual(file.read_text(), whole)
+                send(port, "POST", f"{base}/__admin/test/{last_step}")
+        self.assertIn("half", file.read_text())
+        self.assertEqual(sorted(os.listdir(file.parent)), ["repairs", file.name])
+        self.assertEqual(os.listdir(repair.parent), ["." + file.name])
 
     def test_a_fixture_without_recordings_says_how_to_make_them(self):
         self.assert_refused("no recordings yet", "serve", "recordings", "--fixture")

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
+import org.opentest4j.TestAbortedException;
 
 /**
  * Gives each test a {@link StandIn} with its own state and recording, as a parameter. An unknown
@@ -51,7 +52,8 @@ public final class Tracelore implements BeforeEachCallback, AfterEachCallback, P
   @Override
   public void afterEach(ExtensionContext test) throws Exception {
     StandIn standIn = test.getStore(OWN).get(StandIn.class, StandIn.class);
-    String failure = standIn == null ? "" : step(standIn.url(), "end");
+    boolean wasSkipped = test.getExecutionException().orElse(null) instanceof TestAbortedException;
+    String failure = standIn == null ? "" : step(standIn.url(), wasSkipped ? "abandon" : "end");
     if (!failure.isEmpty()) throw new AssertionError(failure);
   }
 

@@ -1,9 +1,18 @@
 // Gives each test of Node's runner, Jest or Vitest a stand-in of its own.
 const { spawn } = require("node:child_process");
+const { existsSync } = require("node:fs");
 const http = require("node:http");
 const path = require("node:path");
 
 const program = path.join(__dirname, "bundle", "bin", "tracelore");
+
+// Names and recordings must not depend on the folder that the tests are run from.
+function projectFolder() {
+  for (let folder = process.cwd(); folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    if (existsSync(path.join(folder, "package.json"))) return folder;
+  }
+  return process.cwd();
+}
 
 // Not by fetch(), which tests often replace.
 function step(url, name) {
@@ -24,7 +33,7 @@ function step(url, name) {
 function start(recordings, args) {
   const { TRACELORE_URL: running, TRACELORE_RECORD: upstream } = process.env;
   if (running && !upstream) return { url: Promise.resolve(running.replace(/\/$/, "")), stop: async () => {} };
-  const child = spawn(program, ["serve", recordings, "--fixture", ...args], { env: process.env });
+  const child = spawn(program, ["serve", recordings, "--fixture", ...args], { env: process.env, cwd: projectFolder() });
   const handles = [child, child.stdin, child.stdout, child.stderr];
   let remarks = "";
   child.stderr.setEncoding("utf8").on("data", (piece) => (remarks += piece));
@@ -64,7 +73,7 @@ function nameOfTest(given, title) {
     file = undefined;
   }
   if (!title) throw new Error("tracelore: the runner does not tell this test's name; give one as the second argument");
-  return file ? `${path.relative(process.cwd(), file)} ${title}` : title;
+  return file ? `${path.relative(projectFolder(), file)} ${title}` : title;
 }
 
 function useStandIn({ recordings = "recordings", args = [] } = {}) {
@@ -85,7 +94,7 @@ function useStandIn({ recordings = "recordings", args = [] } = {}) {
       } catch (error) {
         errors.push(error);
       }
-      const failure = await step(url, "end");
+      const failure = await step(url, errors[0]?.code === "VITEST_PENDING" ? "abandon" : "end");
       if (failure) throw new Error(failure, errors.length ? { cause: errors[0] } : {});
       if (errors.length) throw errors[0];
     };

@@ -5,7 +5,7 @@ export interface StandIn {
 }
 
 export interface Options {
-  /** The folder of recordings. By default it is `recordings`. */
+  /** The folder of recordings. By default it is `recordings`, beside `package.json`. */
   recordings?: string;
   /** Flags for `tracelore serve`, such as `--strict`. */
   args?: readonly string[];

@@ -105,12 +105,16 @@ std::string Archive::PathOf(const std::string& session, bool may_replace) const 
   }));
 }
 
-StatusOr<HarFile*> Archive::FileAt(const std::string& path) {
+StatusOr<HarFile*> Archive::FileAt(const std::string& path, bool is_draft) {
   if (const auto open = files_.find(path); open != files_.end()) return &open->second;
-  if (is_folder_) claim_.Hold(fs::path(path).filename());
-  earlier_.erase(path);
-  if (options_.overwrites && options_.is_same_run) overwritten_[path] = HarFile::OwnText(path);
-  ASSIGN_OR_RETURN(HarFile file, HarFile::Open(path, !options_.overwrites));
+  const fs::path own = path;
+  if (is_folder_) claim_.Hold(own.filename());
+  if (!is_draft) earlier_.erase(path);
+  if (!is_draft && options_.overwrites && options_.is_same_run)
+    overwritten_[path] = HarFile::OwnText(path);
+  // Hidden, so that it is not read with its folder.
+  const fs::path draft = own.parent_path() / ("." + own.filename().string() + ".draft");
+  ASSIGN_OR_RETURN(HarFile file, HarFile::Open(is_draft ? draft : own, !options_.overwrites));
   return &(files_[path] = std::move(file));
 }
 
@@ -183,6 +187,8 @@ Status Archive::Write(const SessionId& session, Exchange& exchange, HarNotes& no
   redactor_.ReplaceEvident(exchange);
   redactor_.ReplaceRecurring(exchange);
   auto place = places_.find(session);
+  const auto test = tests_.find(session.name);
+  if (test != tests_.end()) test->second &= notes.failure.empty();
   // A service that is down must not cost the recording that is there.
   const bool would_replace =
       options_.overwrites && (is_folder_ ? place == places_.end() : files_.empty());
@@ -192,7 +198,8 @@ Status Archive::Write(const SessionId& session, Exchange& exchange, HarNotes& no
   }
   if (place == places_.end()) {
     const std::string name = redactor_.SessionName(session.name);
-    ASSIGN_OR_RETURN(HarFile* const file, FileAt(PathOf(name, options_.overwrites)));
+    ASSIGN_OR_RETURN(HarFile* const file,
+                     FileAt(PathOf(name, options_.overwrites), test != tests_.end()));
     RETURN_IF_ERROR(PurgeLateFinds());
     const auto is_taken = [&](const std::string& page) { return file->HasPage(page); };
     place = places_.emplace(session, Place{FreeName(name, is_taken), file}).first;
@@ -216,38 +223,76 @@ Status Archive::Add(const SessionId& session, Exchange exchange, HarNotes notes)
   return written;
 }
 
+bool Archive::IsSameRun(const std::string& old, const HarFile& file) {
+  const bool is_same = !old.empty() && options_.is_same_run &&
+                       !HarFile::HoldsSecret(old, redactor_) &&
+                       options_.is_same_run(old, HarFile::OwnText(file.path()));
+  summary_.unchanged_files += is_same ? 1 : 0;
+  return is_same;
+}
+
 Status Archive::FinishFile(const std::string& opened_as, HarFile& file) {
   RETURN_IF_ERROR(file.Finish());
   summary_.files.push_back(file.path());
-  const std::string old = std::move(overwritten_[opened_as]);
-  overwritten_.erase(opened_as);
-  if (old.empty() || HarFile::HoldsSecret(old, redactor_) ||
-      !options_.is_same_run(old, HarFile::OwnText(file.path())))
-    return OkStatus();
-  ++summary_.unchanged_files;
-  return WriteWholeFile(file.path(), old);
+  const std::string& old = overwritten_[opened_as];
+  return IsSameRun(old, file) ? WriteWholeFile(file.path(), old) : OkStatus();
 }
 
-Status Archive::Finish(const std::string& session) {
+Status Archive::FinishDraft(const std::string& path, HarFile& draft, bool is_kept) {
+  RETURN_IF_ERROR(draft.Finish());
+  const fs::path own = path;
+  finished_.insert(path);
+  if (is_kept) summary_.files.push_back(path);
+  if (!is_kept || IsSameRun(HarFile::OwnText(path), draft)) {
+    std::error_code only_litter;
+    fs::remove(draft.path(), only_litter);
+    return OkStatus();
+  }
+  RETURN_IF_ERROR(draft.MoveTo(own.parent_path() / redactor_.WithoutKnown(own.filename())));
+  earlier_[draft.path()].clear();
+  return OkStatus();
+}
+
+void Archive::BeginTest(const std::string& session) {
   const std::lock_guard lock(mutex_);
-  auto place = places_.lower_bound({session});
-  for (; is_folder_ && place != places_.end() && place->first.name == session;
-       place = places_.erase(place)) {
+  failure_.Update(FinishTest(session, false));
+  if (is_folder_ && options_.overwrites) tests_[session] = true;
+}
+
+Status Archive::FinishTest(const std::string& session, bool is_whole) {
+  const auto test = tests_.extract(session);
+  if (!test) return OkStatus();
+  Status outcome;
+  bool is_kept = false;
+  for (auto place = places_.lower_bound({session});
+       place != places_.end() && place->first.name == session; place = places_.erase(place)) {
     HarFile* const file = place->second.file;
     const auto open =
         std::ranges::find_if(files_, [&](const auto& own) { return &own.second == file; });
-    failure_.Update(FinishFile(open->first, *file));
-    finished_.insert(file->path());
-    earlier_.try_emplace(file->path());
-    claim_.Release(fs::path(file->path()).filename());
+    const std::string& path = open->first;
+    std::error_code missing;
+    is_kept = is_whole && (test.mapped() || !fs::exists(path, missing));
+    if (is_whole && !is_kept)
+      outcome = BadInput(path, "a request got no answer, so this file stays as it was",
+                         "check the real service, or delete the file to record the test anyway");
+    failure_.Update(FinishDraft(path, *file, is_kept));
+    claim_.Release(fs::path(path).filename());
     std::erase_if(described_, [&](const auto& schema) { return schema.first == file; });
     files_.erase(open);
   }
-  return failure_;
+  if (is_kept && options_.on_test_recorded) options_.on_test_recorded(session);
+  return outcome;
+}
+
+Status Archive::EndTest(const std::string& session, bool is_whole) {
+  const std::lock_guard lock(mutex_);
+  const Status outcome = FinishTest(session, is_whole);
+  return failure_.ok() ? outcome : failure_;
 }
 
 StatusOr<Archive::Summary> Archive::Close() {
   const std::lock_guard lock(mutex_);
+  while (!tests_.empty()) failure_.Update(FinishTest(std::string(tests_.begin()->first), false));
   for (auto& [path, file] : files_) failure_.Update(FinishFile(path, file));
   if (std::error_code missing; !is_folder_ && !fs::exists(options_.path, missing) && files_.empty())
     failure_.Update(FileAt(options_.path).status());

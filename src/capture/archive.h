@@ -22,6 +22,8 @@ struct ArchiveOptions {
   bool shares_folder = false;
   // Takes the texts of a file and of what overwrote it. If it is true, the old text is put back.
   std::function<bool(const std::string& old, const std::string& fresh)> is_same_run;
+  // Hears of each test whose file now says what the service does.
+  std::function<void(const std::string& session)> on_test_recorded;
 };
 
 // A session as the recorder knows it. Several may have one name.
@@ -49,8 +51,10 @@ class Archive {
 
   // Returns once the exchange is in its file.
   Status Add(const SessionId& session, Exchange exchange, HarNotes notes);
-  // Lets go of the files of this session, if it has files of its own.
-  Status Finish(const std::string& session);
+  // Where files of a folder are overwritten, that of a test changes only when the test has ended.
+  void BeginTest(const std::string& session);
+  // Unless the test ran to its end, and got answers, its old file stays.
+  Status EndTest(const std::string& session, bool is_whole);
   // Also fails if an exchange could not be added.
   StatusOr<Summary> Close();
 
@@ -67,8 +71,11 @@ class Archive {
                           std::span<const std::string> secrets);
   // A file in a folder is named after its session, whose name may have lost a secret.
   Status RenameIfPurged(HarFile& file, const std::set<std::string>& old_pages);
-  StatusOr<HarFile*> FileAt(const std::string& path);
+  StatusOr<HarFile*> FileAt(const std::string& path, bool is_draft = false);
   Status FinishFile(const std::string& opened_as, HarFile& file);
+  bool IsSameRun(const std::string& old, const HarFile& file);
+  Status FinishDraft(const std::string& path, HarFile& draft, bool is_kept);
+  Status FinishTest(const std::string& session, bool is_whole);
   Status PurgeLateFinds();
   Status Write(const SessionId& session, Exchange& exchange, HarNotes& notes);
 
@@ -83,6 +90,8 @@ class Archive {
   std::map<std::string, std::deque<TextFilter>> earlier_;
   std::map<std::string, std::string> overwritten_;  // The old text of open files, by path.
   std::set<std::string> finished_;
+  std::map<std::string, bool>
+      tests_;  // Those under way, and whether all their requests got answers.
   std::map<SessionId, Place> places_;
   std::set<std::pair<HarFile*, std::string>> described_;  // The schemas that each file has got.
   Summary summary_;

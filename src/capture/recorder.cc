@@ -120,10 +120,12 @@ Response Recorder::Administer(const Request& request, const std::string& session
   if (request.method == "POST" && route == "/test/begin") {
     const std::string own = SessionOfTest(request);
     if (!own.empty()) splitter_.Restart(own, "");
+    if (!own.empty() && archive_) archive_->BeginTest(own);
     return UrlOfTest(own, request);
   }
-  if (request.method == "POST" && IsOneOf(route, {"/test/check", "/test/end"})) {
-    const Status kept = archive_ && route == "/test/end" ? archive_->Finish(session) : OkStatus();
+  if (request.method == "POST" && IsOneOf(route, {"/test/check", "/test/end", "/test/abandon"})) {
+    const bool is_over = archive_ && route != "/test/check";
+    const Status kept = is_over ? archive_->EndTest(session, route == "/test/end") : OkStatus();
     return {200, {{"Content-Type", "text/plain"}}, std::string(kept.message())};
   }
   constexpr std::string_view kStart = "/sessions/";

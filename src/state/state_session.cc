@@ -178,6 +178,7 @@ Answer StateSession::ByExample(Question& question, const Likeness& match) {
   } else if (match.closeness <= Closeness::kAlike && match.is_explained) {
     answer.basis = Basis::kLearned;
   }
+  if (match.example->is_repair) answer.basis = std::max(answer.basis, Basis::kLearned);
   // Writing the stand-in's own answer down has made it no surer.
   for (const Basis own : {Basis::kLearned, Basis::kGuessed}) {
     if (RepairNote(match) == ToString(own)) answer.basis = std::max(answer.basis, own);

@@ -1,6 +1,7 @@
 #include "evaluation/comparison/rerun.h"
 #include "traffic/recording_reader.h"
 #include "workflows/commands.h"
+#include "workflows/repairs.h"
 
 namespace tracelore {
 namespace {
@@ -30,6 +31,9 @@ Status Run(RecordCommand& command, const Style& /*style*/, std::ostream& out) {
   hosting.server.streams_bodies = true;
   hosting.is_commands_proxy |= options.upstream.empty();
   options.archive.is_same_run = HoldSameRuns;
+  options.archive.on_test_recorded = [&](const std::string& session) {
+    RetireRepairs(options.archive.path, session, command.remark);
+  };
   options.access = hosting.Access();
   options.warn = WithoutRepeats(command.remark);
   ASSIGN_OR_RETURN(const std::unique_ptr<Recorder> recorder, Recorder::Create(options));

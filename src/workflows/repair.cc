@@ -40,6 +40,10 @@ StatusOr<Tree> AskStandIn(const RepairCommand& command, const std::string& route
 Status ListRequests(const RepairCommand& command, std::ostream& out) {
   ASSIGN_OR_RETURN(const Tree journal,
                    AskStandIn(command, fmt::format("/journal?limit={}", kListedRequests)));
+  if (ParseNumber(journal["matching"].text()) > kListedRequests)
+    out << fmt::format(
+        "The latest {} of {} requests. For others, run fewer tests or see the page.\n",
+        kListedRequests, journal["matching"].text());
   std::string session;
   for (const Tree& request : std::views::reverse(journal["requests"].items())) {
     if (std::exchange(session, request["session"].text()) != request["session"].text())
@@ -108,6 +112,8 @@ Status Run(RepairCommand& command, const Style& /*style*/, std::ostream& out) {
       "Kept in {}, with {} before it. New sessions, and those that are reset, answer so.\n",
       Printable(kept["file"].text()),
       Counted(ParseNumber(kept["earlier_requests"].text()).value_or(0), "request"));
+  for (const Tree& field : kept["new_fields"].items())
+    out << fmt::format("The answer had no field '{}', so it was added.\n", Printable(field.text()));
   return OkStatus();
 }
 

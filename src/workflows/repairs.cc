@@ -6,6 +6,7 @@
 #include "base/url.h"
 #include "capture/archive.h"
 #include "evaluation/comparison/comparison.h"
+#include "traffic/recording_reader.h"
 #include "virtualize/services.h"
 #include "virtualize/translation.h"
 
@@ -87,6 +88,22 @@ StatusOr<Relearned> KeepRepair(
   // Only if it is empty.
   std::filesystem::remove(recordings.RepairsFolder(), ignored);
   return works;
+}
+
+void RetireRepairs(const std::string& recordings, const std::string& session,
+                   const Remark& remark) {
+  namespace fs = std::filesystem;
+  Sources sources;
+  sources.paths = {recordings};
+  std::error_code error;
+  const std::vector<fs::path> files(fs::directory_iterator(sources.RepairsFolder(), error), {});
+  for (const fs::path& file : files) {
+    if (RecordingName(file.filename().string()) != session) continue;
+    const fs::path hidden = file.parent_path() / ("." + file.filename().string());
+    fs::rename(file, hidden, error);
+    remark(error ? "warning: this repair hides what was just recorded; delete it: " + file.string()
+                 : "the recording replaces a repair, which is now " + hidden.string());
+  }
 }
 
 }  // namespace tracelore

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "standin/options.h"
+#include "workflows/hosting.h"
 #include "workflows/sources.h"
 
 namespace tracelore {
@@ -14,5 +15,8 @@ namespace tracelore {
 StatusOr<Relearned> KeepRepair(
     Session repair, const Sources& recordings,
     const std::function<StatusOr<std::shared_ptr<const Model>>(Sources&)>& learn);
+
+// The real service has answered the test, so its repairs in the folder are hidden from reading.
+void RetireRepairs(const std::string& recordings, const std::string& session, const Remark& remark);
 
 }  // namespace tracelore

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -17,6 +18,7 @@ import pytest
 from tracelore import PROGRAM, StandIn
 
 URL_OF_TEST = "_tracelore_url"
+HAS_RUN = "_tracelore_has_run"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -89,6 +91,11 @@ def tracelore(
         monkeypatch.setenv(variable, url)
     yield StandIn(url)
     delattr(request.node, URL_OF_TEST)
+    if not getattr(request.node, HAS_RUN, False):
+        # Ctrl-C has stopped the stand-in too.
+        with contextlib.suppress(OSError):
+            step(url, "abandon")
+        return
     failure = step(url, "end")
     if failure:
         pytest.fail(failure, pytrace=False)
@@ -98,6 +105,8 @@ def tracelore(
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     """Fails the test itself, where a fixture could only add an error after it."""
     report = (yield).get_result()
+    if report.when == "call":
+        setattr(item, HAS_RUN, not report.skipped or hasattr(report, "wasxfail"))
     url = getattr(item, URL_OF_TEST, None)
     try:
         failure = step(url, "check") if url else ""

@@ -2,8 +2,10 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -37,10 +39,10 @@ class RerunJudge {
                   evaluation::RequestParts(fresh.request)))
       return false;
     RenameLeaves(answered);
-    return std::ranges::all_of(
-        referee_.Compare(cue, answered), [&](const evaluation::Output& leaf) {
-          return leaf.right && TimesMoveWithRun(leaf.recorded->text(), leaf.answered->text());
-        });
+    return std::ranges::all_of(referee_.Compare(cue, answered),
+                               [&](const evaluation::Output& leaf) {
+                                 return leaf.right && (!leaf.generated || IsMadeAlike(leaf));
+                               });
   }
 
  private:
@@ -53,6 +55,26 @@ class RerunJudge {
     for (std::size_t i = 0; i < tree.keys().size(); ++i)
       tree.Rename(i, WithOldNames(tree.keys()[i]));
     for (Tree& item : tree.items()) RenameLeaves(item);
+  }
+
+  // Whether a generated value has its old form, and a time changes at the steps where it did.
+  bool IsMadeAlike(const evaluation::Output& leaf) {
+    static const RE2 digits(R"(\d+)");
+    static const RE2 prefix("([a-z]{2,10})_.*");
+    std::array<std::string, 2> texts = {leaf.recorded->text(), leaf.answered->text()};
+    auto& [old, fresh] = texts;
+    const std::vector<evaluation::Instant> instants = evaluation::FindInstants(old);
+    if (instants.empty() || instants[0].span.In(old) != old) {
+      std::array<std::string, 2> starts;
+      const bool have_prefixes =
+          RE2::FullMatch(old, prefix, starts.data()) && RE2::FullMatch(fresh, prefix, &starts[1]);
+      return TimesMoveWithRun(old, fresh) && (!have_prefixes || starts[0] == starts[1]) &&
+             evaluation::StartsWithUuid(old) == evaluation::StartsWithUuid(fresh);
+    }
+    const bool is_paired = old_times_.try_emplace({leaf.field, fresh}, old).first->second == old &&
+                           TimesMoveWithRun(old, fresh);
+    for (std::string& text : texts) RE2::GlobalReplace(&text, digits, "0");
+    return is_paired && old == fresh;
   }
 
   bool TimesMoveWithRun(const std::string& old, const std::string& fresh) const {
@@ -110,6 +132,7 @@ class RerunJudge {
 
   evaluation::Referee referee_;
   std::map<std::string, std::string> old_names_;
+  std::map<std::pair<std::string, std::string>, std::string> old_times_;  // By field and new time.
   double shift_ = 0;
 };
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
+#include <set>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -9,6 +10,7 @@
 #include "standin/stubs/matcher.h"
 #include "traffic/formats/entry.h"
 #include "traffic/message/body.h"
+#include "traffic/message/message.h"
 #include "traffic/redaction/redaction.h"
 
 namespace tracelore {
@@ -85,6 +87,20 @@ StatusOr<Response> Corrected(const Journal::Event& event, const Tree& json) {
   return right;
 }
 
+// A new name may be a slip of the hand.
+Tree NewFields(const Response& wrong, const Tree& json) {
+  std::set<std::string> known;
+  const Tree body = ParseBody(wrong.headers, wrong.body).tree;
+  ForEachLeaf(body, "",
+              [&](const std::string& path, const Tree& /*leaf*/) { known.insert(path + "."); });
+  Tree fields = Tree::Array();
+  for (const std::string& path : json["set"].keys()) {
+    const auto below = known.lower_bound(path + ".");
+    if (below == known.end() || !below->starts_with(path + ".")) fields.Push(path);
+  }
+  return fields;
+}
+
 Exchange AsExample(const Journal::Event& event, const Response* right, Time time) {
   Exchange exchange{event.base, event.request, right ? *right : event.verdict->response, time};
   for (Headers* headers : {&exchange.request.headers, &exchange.response.headers}) {
@@ -136,8 +152,9 @@ StatusOr<Response> Repair(const AdminCall& call) {
   if (!relearned.ok()) return absl::FailedPreconditionError(relearned.status().message());
   call.sessions.Adopt(std::move(relearned->model));
   call.journal.Correct(event->number, right);
-  return JsonResponse(
-      Tree::Object({{"file", relearned->file}, {"earlier_requests", Tree::Int(earlier)}}));
+  return JsonResponse(Tree::Object({{"file", relearned->file},
+                                    {"earlier_requests", Tree::Int(earlier)},
+                                    {"new_fields", NewFields(verdict.response, call.body)}}));
 }
 
 }  // namespace

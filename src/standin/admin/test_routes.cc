@@ -33,7 +33,8 @@ StatusOr<Response> EndTest(const AdminCall& call) {
 std::vector<AdminRoute> TestRoutes() {
   return {{"POST", "/test/begin", BeginTest},
           {"POST", "/test/check", CheckTest},
-          {"POST", "/test/end", EndTest}};
+          {"POST", "/test/end", EndTest},
+          {"POST", "/test/abandon", EndTest}};
 }
 
 }  // namespace tracelore
