@@ -13,7 +13,7 @@ what=${1:?usage: $0 packages|readme|python|node|bare [RELEASE]}
 scripts/install-packages.sh root
 mkdir -p build
 root=$(mktemp -d "$PWD/build/root.XXXX")
-trap 'umount "$root/proc" 2>/dev/null || true; rm -rf --one-file-system "$root"' EXIT
+trap 'umount "$root"/{proc,dev/pts} 2>/dev/null || true; rm -rf --one-file-system "$root"' EXIT
 if [[ $what == bare ]]; then
   scripts/bundle.sh
   mkdir "$root"/{bin,dev,etc}
@@ -35,6 +35,7 @@ chmod 755 "$root"
 # An installer or a container's runtime would write this.
 echo '127.0.0.1 localhost' >"$root/etc/hosts"
 mount -t proc proc "$root/proc"
+mount -t devpts -o newinstance devpts "$root/dev/pts"
 inside() { chroot "$root" env -i PATH=/usr/sbin:/usr/bin HOME=/root DEBIAN_FRONTEND=noninteractive bash -euo pipefail -c "$1"; }
 
 if [[ $what == readme ]]; then

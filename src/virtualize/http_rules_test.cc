@@ -1,5 +1,6 @@
 #include "virtualize/http_rules.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 

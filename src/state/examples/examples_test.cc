@@ -1,5 +1,6 @@
 // A stand-in from one run of a test suite, in which each operation occurs once or twice.
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
