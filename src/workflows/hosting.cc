@@ -105,6 +105,7 @@ StatusOr<int> Hosting::Run(const Handler& handler, const std::optional<std::stri
   const StatusOr<std::unique_ptr<HttpServer>> beside =
       second_port == 0 ? nullptr : HttpServer::Start(second, handler);
   if (!beside.ok()) remark("warning: " + std::string(beside.status().message()));
+  if (on_bound) on_bound(url);
   out << "listening on " << url << '\n' << std::flush;
   out.clear();
   if (on_ready) on_ready(url);

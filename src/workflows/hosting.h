@@ -22,6 +22,8 @@ struct Hosting {
   bool announces_tls = false;  // Its URL starts with https. TLS is served either way.
   std::string token;
   std::uint16_t second_port = 0;  // Serves the same, if it is set and free.
+  // Before the first line of output, after which clients call at once.
+  std::function<void(const std::string& url)> on_bound;
   // They run after the first line of output, and before the server is gone.
   std::function<void(const std::string& url)> on_ready;
   std::function<void()> on_stop;

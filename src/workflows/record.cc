@@ -37,7 +37,7 @@ Status Run(RecordCommand& command, const Style& /*style*/, std::ostream& out) {
   options.access = hosting.Access();
   options.warn = WithoutRepeats(command.remark);
   ASSIGN_OR_RETURN(const std::unique_ptr<Recorder> recorder, Recorder::Create(options));
-  hosting.on_ready = [&](const std::string& url) { recorder->ListensAt(url); };
+  hosting.on_bound = [&](const std::string& url) { recorder->ListensAt(url); };
   const auto pass = [&](Incoming& incoming, const Responder& reply) {
     recorder->Handle(incoming, reply);
   };
