@@ -63,6 +63,7 @@ StateSession::StateSession(const StateSession& other)
       examples_(other.examples_),
       backlog_(other.backlog_),
       unfollowed_(other.unfollowed_),
+      rewritten_(other.rewritten_),
       has_written_(other.has_written_),
       holds_far_number_(other.holds_far_number_),
       writes_while_awake_(other.writes_while_awake_) {
@@ -112,7 +113,8 @@ bool StateSession::IsForExample(const Question& question) {
   if (!match || service_.edited[*question.operation] || IsUnfit(*match, question.situation))
     return false;
   const Behaviour& behaviour = service_.program.behaviours[*question.operation];
-  if (IsUnfollowed(question.situation)) return true;
+  if (question.situation.asked->reads && rewritten_.contains(question.situation.target->address))
+    return true;
   // Programs know nothing of writes that are tried again.
   if (question.situation.is_retry() && match->example->situation.is_retry()) return true;
   // The program gave the answer that had to be put right.
@@ -326,6 +328,7 @@ bool StateSession::IsUnfollowed(const examples::Situation& situation) const {
 
 void StateSession::NoteUnfollowed(const examples::Situation& write) {
   unfollowed_.insert(write.target->address);
+  if (write.route().ends_in_key()) rewritten_.insert(write.target->address);
   for (const examples::SharedRecord& record : std::views::reverse(write.chain)) {
     if (record->keys.empty()) continue;
     unfollowed_.insert({record->address, record->home});

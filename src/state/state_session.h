@@ -69,6 +69,7 @@ class StateSession final : public ModelSession {
   // The addresses of records and lists that a write of an unrecorded operation has touched. Only
   // the examples have followed it.
   std::set<std::string> unfollowed_;
+  std::set<std::string> rewritten_;  // Of those, the records that it was sent to.
   bool has_written_ = false;
   bool holds_far_number_ = false;  // See NumberRanges.
   std::size_t writes_while_awake_ = 0;
