@@ -44,7 +44,14 @@ std::optional<Time> ParseHttpDate(std::string_view text) {
   return std::nullopt;
 }
 
-std::string FormatHttpDate(Time time) { return FormatTimeAs("%a, %d %b %Y %H:%M:%S GMT", time); }
+std::string FormatHttpDate(Time time) {
+  // Every answer asks, and most within the same second.
+  thread_local std::pair<Time, std::string> latest;
+  const Time second = std::chrono::floor<std::chrono::seconds>(time);
+  if (latest.first != second || latest.second.empty())
+    latest = {second, FormatTimeAs("%a, %d %b %Y %H:%M:%S GMT", time)};
+  return latest.second;
+}
 
 std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text,
                                                       std::string_view default_unit) {

@@ -1,9 +1,9 @@
 #include "base/hash.h"
 
+#include <absl/strings/escaping.h>
 #include <md5.h>
 #include <openssl/evp.h>
 #include <sha1.h>
-#include <sha2.h>
 
 #include <fmt/core.h>
 #include <zlib.h>
@@ -16,7 +16,7 @@ namespace {
 
 template <typename Digest>
 std::string Hex(Digest digest, std::string_view bytes) {
-  std::array<char, SHA256_DIGEST_STRING_LENGTH> hex{};
+  std::array<char, SHA1_DIGEST_STRING_LENGTH> hex{};
   return digest(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), hex.data());
 }
 
@@ -24,7 +24,15 @@ std::string Hex(Digest digest, std::string_view bytes) {
 
 std::string Md5(std::string_view bytes) { return Hex(MD5Data, bytes); }
 std::string Sha1(std::string_view bytes) { return Hex(SHA1Data, bytes); }
-std::string Sha256(std::string_view bytes) { return Hex(SHA256Data, bytes); }
+
+// Whole files pass through this one, and OpenSSL has the processor's instructions for it.
+std::string Sha256(std::string_view bytes) {
+  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+  unsigned size = 0;
+  if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), &size, EVP_sha256(), nullptr) != 1)
+    throw std::bad_alloc();
+  return absl::BytesToHexString({reinterpret_cast<const char*>(digest.data()), size});
+}
 
 std::string Crc32(std::string_view bytes) {
   return fmt::format("{:08x}",

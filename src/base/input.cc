@@ -94,6 +94,22 @@ StatusOr<std::string_view> Input::ReadLines(std::size_t bytes) {
   return Consume(end == std::string_view::npos ? pending().size() : end + 1);
 }
 
+StatusOr<std::string_view> Input::ReadLinesInto(std::string& room, std::size_t bytes) {
+  if (!file_) {
+    // The buffer changes no more, once it has its padding.
+    return ReadLines(bytes);
+  }
+  const auto trade = [&] {
+    room.assign(pending());
+    std::swap(room, buffer_);
+    consumed_ = 0;
+  };
+  trade();
+  const StatusOr<std::string_view> lines = ReadLines(bytes);
+  trade();
+  return lines;
+}
+
 StatusOr<std::string_view> Input::ReadRest() {
   while (file_) RETURN_IF_ERROR(Refill());
   RETURN_IF_ERROR(CheckEnd());

@@ -34,6 +34,8 @@ class Input {
   // Whole lines, up to the first that ends past `bytes`, with their line feeds; empty at the end.
   // kPadding more bytes may be read after them.
   StatusOr<std::string_view> ReadLines(std::size_t bytes);
+  // The same, with the bytes in `room`, where later calls leave them alone.
+  StatusOr<std::string_view> ReadLinesInto(std::string& room, std::size_t bytes);
   StatusOr<std::string_view> ReadRest();
   // From now on, compressed data that is cut off ends after its last whole line, without an error.
   void AcceptCut() { accepts_cut_ = true; }

@@ -86,17 +86,6 @@ class TreeBuilder final : public Json::json_sax_t {
   std::optional<std::size_t> flaw_;
 };
 
-void AppendQuoted(const std::string& text, std::string& out) {
-  const auto is_plain = [](unsigned char c) {
-    return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
-  };
-  if (std::ranges::all_of(text, is_plain)) {
-    out.append(1, '"').append(text).append(1, '"');
-  } else {
-    out += Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-  }
-}
-
 nlohmann::ordered_json ToLibrary(const Tree& tree) {
   using Ordered = nlohmann::ordered_json;
   if (tree.is_string()) return tree.text();
@@ -135,6 +124,21 @@ void Append(const Tree& tree, std::string& out) {
 }
 
 }  // namespace
+
+void AppendQuoted(std::string_view text, std::string& out) {
+  if (!std::ranges::all_of(text, [](unsigned char c) { return c >= ' ' && c < 0x7f; })) {
+    out += Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+    return;
+  }
+  out += '"';
+  std::size_t copied = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '"' && text[at] != '\\') continue;
+    out.append(text.substr(copied, at - copied)) += '\\';
+    copied = at;
+  }
+  out.append(text.substr(copied)) += '"';
+}
 
 std::optional<Tree> ParseCommentedJson(std::string_view text) {
   TreeBuilder builder;

@@ -26,6 +26,8 @@ std::string ToBinaryJson(BinaryJson format, const Tree& tree);
 
 // On one line. Bytes that are not UTF-8 become U+FFFD.
 std::string ToJson(const Tree& tree);
+// The same for one string, for those who cannot afford a tree.
+void AppendQuoted(std::string_view text, std::string& out);
 
 // The error for text that a bulk parser rejected, with the line and column of the flaw.
 // `first_line` is the line of `file` on which the text starts.

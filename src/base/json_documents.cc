@@ -1,20 +1,19 @@
 #include "base/json_documents.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/json.h"
 #include "base/json_mending.h"
-#include "base/parallel.h"
+#include "base/pipeline.h"
 #include "base/text.h"
 
 namespace tracelore {
 namespace {
 
-using Visit = std::function<Status(JsonView, std::size_t)>;
-
-constexpr std::size_t kBatchBytesPerParser = 1 << 19;
-// One for every two threads: parsing is the smaller part, and moving a tree between cores is dear.
-constexpr std::size_t kMaxParsers = 8;
+constexpr std::size_t kBatchBytes = 1 << 19;
+// A preview's notes take memory beside the document.
+constexpr std::size_t kMaxPreviewedBytes = 1 << 24;
 // The first line of a document that spans lines is seldom longer.
 constexpr std::size_t kOpeningBytes = 40;
 
@@ -34,12 +33,13 @@ std::string_view FirstKey(std::string_view line) {
 
 class DocumentReader {
  public:
-  DocumentReader(std::string file, Skipped& skipped, const Visit& visit, std::string_view first_key)
+  DocumentReader(std::string file, Skipped& skipped, const DocumentVisit& visit,
+                 std::string_view first_key, const DocumentPreview& preview)
       : file_(std::move(file)),
         first_key_(first_key),
         skipped_(skipped),
         visit_(visit),
-        parsers_(std::clamp<std::size_t>(ThreadCount() / 2, 1, kMaxParsers)) {}
+        preview_(preview) {}
 
   Status Read(Input& input) {
     ASSIGN_OR_RETURN(const std::optional<std::string> rest, VisitLines(input, true));
@@ -70,60 +70,91 @@ class DocumentReader {
   struct Line {
     std::string_view text;
     std::optional<simdjson::dom::element> root;
+    DocumentVisit rest_of_visit;
   };
 
-  // Threads only parse. Visits come in order, so that results do not depend on them.
-  void Parse(std::string_view batch, bool may_be_indented) {
-    lines_.clear();
-    while (!batch.empty()) {
-      lines_.push_back({batch.substr(0, batch.find('\n'))});
-      batch.remove_prefix(std::min(lines_.back().text.size() + 1, batch.size()));
+  struct Batch {
+    std::string room;
+    StatusOr<std::string_view> text;
+    simdjson::dom::parser parser;
+    std::vector<simdjson::dom::document> trees;
+    std::vector<Line> lines;
+  };
+
+  void Parse(Batch& batch, std::size_t lane, bool may_be_indented) const {
+    batch.lines.clear();
+    for (std::string_view rest = batch.text.value_or(""); !rest.empty();) {
+      batch.lines.push_back({rest.substr(0, rest.find('\n'))});
+      rest.remove_prefix(std::min(batch.lines.back().text.size() + 1, rest.size()));
     }
-    trees_.resize(lines_.size());
-    const std::size_t parts = std::min(parsers_.size(), lines_.size());
-    ParallelFor(parts, [&](std::size_t part) {
-      for (std::size_t i = part; i < lines_.size(); i += parts) {
-        const std::string_view text = Trim(lines_[i].text);
-        if (text.empty() || !StartsJson(text) || (!may_be_indented && text[0] != lines_[i].text[0]))
-          continue;
-        if (trees_[i].capacity() > 16 * text.size() + 4096) trees_[i] = {};
-        auto root = parsers_[part].parse_into_document(trees_[i], text.data(), text.size(), false);
-        if (root.error() != simdjson::SUCCESS) {
-          if (const std::optional<std::string> mended = MendedJson(text))
-            root = parsers_[part].parse_into_document(trees_[i], *mended);
-        }
-        if (root.error() == simdjson::SUCCESS) lines_[i].root = root.value_unsafe();
+    batch.trees.resize(batch.lines.size());
+    for (std::size_t i = 0; i < batch.lines.size(); ++i) {
+      Line& line = batch.lines[i];
+      simdjson::dom::document& tree = batch.trees[i];
+      const std::string_view text = Trim(line.text);
+      if (text.empty() || !StartsJson(text) || (!may_be_indented && text[0] != line.text[0]))
+        continue;
+      if (tree.capacity() > 16 * text.size() + 4096) tree = {};
+      auto root = batch.parser.parse_into_document(tree, text.data(), text.size(), false);
+      if (root.error() != simdjson::SUCCESS) {
+        if (const std::optional<std::string> mended = MendedJson(text))
+          root = batch.parser.parse_into_document(tree, *mended);
       }
-    });
+      if (root.error() != simdjson::SUCCESS) continue;
+      line.root = root.value_unsafe();
+      if (preview_ && text.size() <= kMaxPreviewedBytes)
+        line.rest_of_visit = preview_(JsonView(*line.root), lane);
+    }
   }
 
-  bool MayOpenDocument(std::size_t index) const {
-    const std::string_view text = Trim(lines_[index].text);
+  bool MayOpenDocument(const std::vector<Line>& lines, std::size_t index) const {
+    const std::string_view text = Trim(lines[index].text);
+    if (lines[index].root || text.empty() || !StartsJson(text)) return false;
     if (documents_ > 0) return text.size() <= kOpeningBytes;
-    return text.ends_with('[') || text.ends_with(',') || index + 1 == lines_.size() ||
-           !lines_[index + 1].root;
+    return text.ends_with('[') || text.ends_with(',') || index + 1 == lines.size() ||
+           !lines[index + 1].root;
+  }
+
+  // From where a document may span lines, if `may_span`, the text goes into `rest`.
+  Status VisitBatch(const Batch& batch, bool may_span, std::optional<std::string>& rest) {
+    ASSIGN_OR_RETURN(std::string_view text, batch.text);
+    for (std::size_t i = 0; !rest && i < batch.lines.size(); ++i) {
+      ++line_;
+      if (may_span && MayOpenDocument(batch.lines, i)) {
+        text.remove_prefix(batch.lines[i].text.data() - text.data());
+        rest.emplace();
+      } else {
+        RETURN_IF_ERROR(VisitLine(batch.lines[i]));
+      }
+    }
+    if (rest) rest->append(text);
+    return OkStatus();
   }
 
   // Stops where a document may span lines, if `may_span`, and returns the input from there on.
   StatusOr<std::optional<std::string>> VisitLines(Input& input, bool may_span) {
-    while (true) {
-      ASSIGN_OR_RETURN(const std::string_view batch,
-                       input.ReadLines(kBatchBytesPerParser * parsers_.size()));
-      if (batch.empty()) return std::nullopt;
-      Parse(batch, may_span);
-      for (std::size_t i = 0; i < lines_.size(); ++i) {
-        ++line_;
-        const std::string_view text = Trim(lines_[i].text);
-        if (may_span && !lines_[i].root && !text.empty() && StartsJson(text) &&
-            MayOpenDocument(i)) {
-          std::string rest(batch.substr(lines_[i].text.data() - batch.data()));
-          ASSIGN_OR_RETURN(const std::string_view more, input.ReadRest());
-          rest.reserve(rest.size() + more.size() + simdjson::SIMDJSON_PADDING);
-          return std::move(rest.append(more));
-        }
-        RETURN_IF_ERROR(VisitLine(lines_[i]));
-      }
-    }
+    std::vector<Batch> batches(Pipeline::LaneCount());
+    std::optional<std::string> rest;
+    Status status;
+    std::atomic<bool> is_over = false;
+    const auto take = [&](std::size_t lane) {
+      if (is_over) return false;
+      Batch& batch = batches[lane];
+      batch.text = input.ReadLinesInto(batch.room, kBatchBytes);
+      return !batch.text.ok() || !batch.text->empty();
+    };
+    const auto finish = [&](std::size_t lane) {
+      if (status.ok()) status = VisitBatch(batches[lane], may_span, rest);
+      is_over = !status.ok() || rest.has_value();
+    };
+    Pipeline{take, [&](std::size_t lane) { Parse(batches[lane], lane, may_span); }, finish}.Run();
+    RETURN_IF_ERROR(status);
+    if (!rest) return rest;
+    batches.clear();
+    ASSIGN_OR_RETURN(const std::string_view more, input.ReadRest());
+    rest->reserve(rest->size() + more.size() + simdjson::SIMDJSON_PADDING);
+    rest->append(more);
+    return rest;
   }
 
   // Empty unless the line goes on with a document like the others.
@@ -140,12 +171,12 @@ class DocumentReader {
     if (line.root) {
       ++documents_;
       if (first_key_.empty()) first_key_ = FirstKey(text);
-      return visit_(JsonView(*line.root), line_);
+      return (line.rest_of_visit ? line.rest_of_visit : visit_)(JsonView(*line.root), line_);
     }
     if (text.empty()) return OkStatus();
     const std::string_view logged = StartsJson(text) ? "" : AfterLogPrefix(text);
     if (!logged.empty()) {
-      const auto root = parsers_[0].parse(logged.data(), logged.size());
+      const auto root = parser_.parse(logged.data(), logged.size());
       if (root.error() == simdjson::SUCCESS) return VisitLine({logged, root.value_unsafe()});
     }
     const bool is_broken = StartsJson(text) || !logged.empty();
@@ -161,10 +192,8 @@ class DocumentReader {
     const std::size_t tail = unread.find_last_of("}]") + 1;
     if (Trim(unread.substr(tail)) == "```") unread = unread.substr(0, tail);
     const std::string_view text = unread;
-    trees_.clear();
     simdjson::dom::document_stream stream;
-    if (parsers_[0].parse_many(text.data(), text.size(), text.size()).get(stream) !=
-        simdjson::SUCCESS)
+    if (parser_.parse_many(text.data(), text.size(), text.size()).get(stream) != simdjson::SUCCESS)
       return OkStatus();
     const auto advance_to = [&](std::size_t offset) {
       const std::string_view passed = unread.substr(0, offset - (text.size() - unread.size()));
@@ -185,10 +214,9 @@ class DocumentReader {
   std::string file_;
   std::string first_key_;
   Skipped& skipped_;
-  const Visit& visit_;
-  std::vector<simdjson::dom::parser> parsers_;
-  std::vector<simdjson::dom::document> trees_;
-  std::vector<Line> lines_;
+  const DocumentVisit& visit_;
+  const DocumentPreview& preview_;
+  simdjson::dom::parser parser_;
   std::size_t line_ = 0;
   std::size_t documents_ = 0;
   std::size_t broken_ = 0;
@@ -197,9 +225,9 @@ class DocumentReader {
 
 }  // namespace
 
-Status ForEachJsonDocument(Input& input, Skipped& skipped, const Visit& visit,
-                           std::string_view first_key) {
-  DocumentReader reader(input.name(), skipped, visit, first_key);
+Status ForEachJsonDocument(Input& input, Skipped& skipped, const DocumentVisit& visit,
+                           std::string_view first_key, const DocumentPreview& preview) {
+  DocumentReader reader(input.name(), skipped, visit, first_key, preview);
   RETURN_IF_ERROR(reader.Read(input));
   reader.CountLosses();
   return OkStatus();

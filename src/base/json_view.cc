@@ -21,7 +21,7 @@ bool JsonView::SameName(std::string_view written, std::string_view name) {
   return name.empty();
 }
 
-JsonView JsonView::operator[](std::string_view name) const {
+[[gnu::flatten]] JsonView JsonView::operator[](std::string_view name) const {
   simdjson::dom::object object;
   if (element_.get(object) != simdjson::SUCCESS) return {};
   for (const auto& [key, value] : object) {
@@ -40,7 +40,7 @@ std::vector<JsonView> JsonView::items() const {
   return items;
 }
 
-std::string JsonView::text() const {
+[[gnu::noinline]] std::string JsonView::text() const {
   if (element_.is_null()) return "";
   std::string_view content;
   if (element_.get(content) == simdjson::SUCCESS) return std::string(content);
@@ -51,7 +51,7 @@ std::string JsonView::text() const {
   return simdjson::minify(element_);
 }
 
-std::string_view JsonView::Spell(std::string& scratch) const {
+[[gnu::flatten]] std::string_view JsonView::Spell(std::string& scratch) const {
   if (!exists()) return "";
   if (element_.is_bool()) return element_.get_bool().value_unsafe() ? "true" : "false";
   if (!element_.is_int64()) return scratch = text();
@@ -62,7 +62,7 @@ std::string_view JsonView::Spell(std::string& scratch) const {
                               .ptr};
 }
 
-std::optional<std::int64_t> JsonView::integer() const {
+[[gnu::flatten]] std::optional<std::int64_t> JsonView::integer() const {
   if (element_.is_int64()) return element_.get_int64().value_unsafe();
   std::string scratch;
   return ParseWholeNumber(text(scratch));

@@ -7,7 +7,9 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
+#include "base/work.h"
 
 namespace tracelore {
 namespace {
@@ -76,18 +78,24 @@ void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& work
   static Helpers helpers;
   static const auto first_use = std::chrono::steady_clock::now();
   if (count == 0) return;
+  // The helpers stay free for the loops inside it.
+  if (count == 1) return work(0);
   const bool shares =
       chosen_threads > 0 || std::chrono::steady_clock::now() - first_use > kWorthSharing;
   std::atomic<std::size_t> next = 0;
   std::once_flag first_failure;
   std::exception_ptr failure;
+  std::atomic<std::uint64_t> counted = 0;
   helpers.Share(shares ? std::min(count, ThreadCount()) - 1 : 0, [&] {
+    const std::uint64_t before = counted_work;
     try {
       for (std::size_t index = next++; index < count; index = next++) work(index);
     } catch (...) {
       std::call_once(first_failure, [&] { failure = std::current_exception(); });
     }
+    counted += std::exchange(counted_work, before) - before;
   });
+  counted_work += counted;
   if (failure) std::rethrow_exception(failure);
 }
 

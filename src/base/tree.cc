@@ -30,6 +30,8 @@ Tree Tree::Strings(const std::vector<std::string>& texts) {
 
 Tree Tree::Object(std::initializer_list<std::pair<std::string, Tree>> members) {
   Tree object(Kind::kObject);
+  object.keys_.reserve(members.size());
+  object.items_.reserve(members.size());
   for (const auto& [key, value] : members) object.Add(key, value);
   return object;
 }

@@ -1,5 +1,6 @@
 #include "base/url.h"
 
+#include <absl/strings/ascii.h>
 #include <re2/re2.h>
 #include <uriparser/Uri.h>
 
@@ -17,11 +18,22 @@ std::string Unescape(std::string_view text, UriBool plus_is_space) {
 }  // namespace
 
 Url SplitUrl(std::string_view url) {
-  static const RE2 parts(R"((?s)(?:([A-Za-z][\w+.-]*):)?(?://(?:[^/?#]*@)?([^/?#]*))?([^#]*).*)",
-                         RE2::Latin1);
+  url = url.substr(0, url.find('#'));
   Url split;
-  RE2::FullMatch(url, parts, &split.scheme, &split.authority, &split.target);
-  split.scheme = Lower(split.scheme);
+  const auto is_in_scheme = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '+' || c == '.' || c == '-';
+  };
+  const std::string_view scheme(url.begin(), std::ranges::find_if_not(url, is_in_scheme));
+  if (url.substr(scheme.size()).starts_with(':') && absl::ascii_isalpha(url.front())) {
+    split.scheme = Lower(scheme);
+    url.remove_prefix(scheme.size() + 1);
+  }
+  if (url.starts_with("//")) {
+    const std::string_view authority = url.substr(0, url.find_first_of("/?", 2)).substr(2);
+    split.authority = authority.substr(authority.rfind('@') + 1);
+    url.remove_prefix(2 + authority.size());
+  }
+  split.target = url;
   if (!split.target.starts_with('/')) split.target.insert(0, "/");
   return split;
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,7 +53,7 @@ std::optional<std::string> Purged(std::string_view line, Redactor& redactor) {
     const std::string old = std::exchange(*note, redactor.WithoutKnown(*note));
     has_changed |= old != *note;
   }
-  return has_changed ? std::optional(ToJson(HarEntry(exchange, notes))) : std::nullopt;
+  return has_changed ? std::optional(HarEntry(exchange, notes)) : std::nullopt;
 }
 
 bool EntryHoldsSecret(std::string_view line, const Redactor& redactor) {
@@ -78,13 +79,41 @@ int WriteAll(int file, std::size_t offset, std::string_view bytes) {
   return 0;
 }
 
-// Taking the room first keeps a full disk from tearing the file. Unlike the zeros of fallocate,
-// spaces leave it valid if the program is killed next.
-int ExtendWithSpaces(int file, std::size_t size) {
-  const off_t end = lseek(file, 0, SEEK_END);
-  if (end < 0) return errno;
-  return std::cmp_less(end, size) ? WriteAll(file, end, std::string(size - end, ' ')) : 0;
-}
+// Keeps the latest file open, for as long as its path leads to it.
+class LatestFile {
+ public:
+  LatestFile() = default;
+  LatestFile(const LatestFile&) = delete;
+  LatestFile& operator=(const LatestFile&) = delete;
+  ~LatestFile() { Close(); }
+
+  // Returns an errno, or 0.
+  int Write(const std::string& path, std::size_t offset, std::string_view bytes) {
+    struct stat now {};
+    if (stat(path.c_str(), &now) != 0) return errno;
+    if (file_ < 0 || now.st_dev != opened_.st_dev || now.st_ino != opened_.st_ino ||
+        now.st_mode != opened_.st_mode) {
+      Close();
+      file_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+      if (file_ < 0) return errno;
+      opened_ = now;
+    }
+    // Taking the room first keeps a full disk from tearing the file. Unlike the zeros of fallocate,
+    // spaces leave it valid if the program is killed next.
+    const auto size = static_cast<std::size_t>(now.st_size);
+    const std::size_t end = std::max(size, offset + bytes.size());
+    const int error = WriteAll(file_, size, std::string(end - size, ' '));
+    return error != 0 ? error : WriteAll(file_, offset, bytes);
+  }
+
+ private:
+  void Close() {
+    if (file_ >= 0) close(std::exchange(file_, -1));
+  }
+
+  int file_ = -1;
+  struct stat opened_ {};
+};
 
 }  // namespace
 
@@ -170,10 +199,8 @@ Status HarFile::Rewrite(std::string_view old, Redactor* redactor) {
 }
 
 Status HarFile::WriteAt(std::size_t offset, std::string_view bytes) const {
-  const int file = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-  int error = file < 0 ? errno : ExtendWithSpaces(file, offset + bytes.size());
-  if (error == 0) error = WriteAll(file, offset, bytes);
-  if (file >= 0) close(file);
+  thread_local LatestFile latest;
+  const int error = latest.Write(path_, offset, bytes);
   if (error == 0) return OkStatus();
   return BadInput(path_, fmt::format("cannot be written ({})", std::strerror(error)),
                   "keep the file in place, on a disk with free space");
@@ -181,7 +208,7 @@ Status HarFile::WriteAt(std::size_t offset, std::string_view bytes) const {
 
 Status HarFile::Append(const Exchange& exchange, const HarNotes& notes) {
   const std::string line =
-      fmt::format("{}{}\n", has_entries_ ? kSeparator : "", ToJson(HarEntry(exchange, notes)));
+      fmt::format("{}{}\n", has_entries_ ? kSeparator : "", HarEntry(exchange, notes));
   const std::size_t old_pages = pages_.size();
   const std::size_t old_size = entries_end_ + gap_ + kPagesStart.size() + old_pages + kEnd.size();
   AddPage(notes.page, exchange.time);

@@ -20,8 +20,7 @@ void AddHosting(CommandLine& line, CLI::App& app, Hosting& hosting) {
             std::chrono::milliseconds(1), std::chrono::round<std::chrono::milliseconds>(timeout));
       },
       "Until a silent or slow connection is closed; 60s", "s");
-  app.add_option("--threads", server.loops,
-                 "By default, one for each core; serve takes half as many")
+  app.add_option("--threads", server.loops, "By default, one for every two cores")
       ->check(CLI::Range(1, 1024));
 
   app.option_defaults()->group("Running a command, given after --");

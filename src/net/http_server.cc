@@ -14,8 +14,9 @@ namespace {
 class Server final : public HttpServer {
  public:
   Server(const ServerOptions& options, Handler handler) : site_{options, std::move(handler)} {
+    // Its clients need cores too, and waking idle threads costs more than an answer does.
     loops_.resize(
-        std::max(1U, options.loops > 0 ? options.loops : std::thread::hardware_concurrency()));
+        std::max(1U, options.loops > 0 ? options.loops : std::thread::hardware_concurrency() / 2));
     for (std::unique_ptr<Loop>& loop : loops_) loop = Loop::Start(options.limits.idle_timeout);
   }
 

@@ -13,7 +13,7 @@ namespace tracelore {
 struct ServerOptions {
   std::string host = "127.0.0.1";
   std::uint16_t port = 0;  // 0 picks a free one.
-  unsigned loops = 0;      // Event loops, each on a thread; 0 for one on each core.
+  unsigned loops = 0;      // Event loops, each on a thread; 0 for half of the cores.
   ConnectionLimits limits;
   // Whether the handler gets a request before its body, which then has no limit.
   bool streams_bodies = false;

@@ -30,6 +30,11 @@ auto CallOf(const SpanStore& store, const CallTree::Node& node) {
 
 void CallTree::Build(std::uint32_t trace) {
   store_.ListSpans(trace, records_);
+  for (const Span* record : records_) {
+    if (record->attributes.empty()) continue;
+    __builtin_prefetch(&record->attributes.front());
+    __builtin_prefetch(&record->attributes.back());
+  }
   MergeRecords();
   Link();
   Arrange();
@@ -38,9 +43,12 @@ void CallTree::Build(std::uint32_t trace) {
 
 // A client and a server may share an id, and are then two nodes.
 void CallTree::MergeRecords() {
-  std::ranges::sort(records_, {}, [](const Span* span) {
-    return std::tuple(span->id, IsCalleeHalf(span), span->kind == Span::Kind::kUnspecified,
-                      span->start, span->end, span->name);
+  const auto rank = [](const Span* span) {
+    return std::tuple(IsCalleeHalf(span), span->kind == Span::Kind::kUnspecified, span->start,
+                      span->end, span->name);
+  };
+  std::ranges::sort(records_, [&](const Span* a, const Span* b) {
+    return a->id != b->id ? a->id < b->id : rank(a) < rank(b);
   });
   by_id_.clear();
   for (const Span*& record : records_) {

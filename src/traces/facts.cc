@@ -273,6 +273,7 @@ Status ExtractFacts(const FactOptions& options, TraceData& data) {
   };
   std::vector<std::uint32_t> unclear;
   for (std::uint32_t trace = 0; trace < store.trace_count(); ++trace) {
+    if (trace + 1 < store.trace_count()) store.ExpectSpans(trace + 1);
     tree.Build(trace);
     entries.Count(tree);
     tree.has_orphan() || is_merged() ? unclear.push_back(trace) : add(trace);
@@ -309,7 +310,10 @@ Status ExtractFacts(const FactOptions& options, TraceData& data) {
   for (RowId row = 0; options.failure.slower_than && row < traces.size(); ++row) {
     if (TimingWeight(row, traces.size()) > 0) extractor.NoteIfFast(std::get<1>(traces[row]));
   }
-  for (RowId row = 0; row < traces.size(); ++row) extractor.AddTrace(std::get<1>(traces[row]), row);
+  for (RowId row = 0; row < traces.size(); ++row) {
+    if (row + 1 < traces.size()) store.ExpectSpans(std::get<1>(traces[row + 1]));
+    extractor.AddTrace(std::get<1>(traces[row]), row);
+  }
   RETURN_IF_ERROR(extractor.Finish());
   data.outcome_column = kRootStatusColumn;
   data.spans = {};

@@ -3,7 +3,6 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 #include <algorithm>
-#include <cstring>
 #include <ranges>
 
 #include "base/secrets/hiding.h"
@@ -18,21 +17,6 @@ constexpr std::size_t kMaxTextBytes = 256;
 // Enough to see the whole of a secret that starts in the part which is kept.
 constexpr std::size_t kMaxSearchedBytes = 4096;
 constexpr std::size_t kBlockAttributes = 1 << 16;
-
-// A weak hash, of the length and the last bytes.
-std::uint64_t Glance(std::string_view text) {
-  std::uint64_t tail = 0;
-  if (text.size() >= sizeof tail) {
-    std::memcpy(&tail, &text[text.size() - sizeof tail], sizeof tail);
-  } else {
-    for (const char c : text) tail = tail << 8 | static_cast<unsigned char>(c);
-  }
-  return (tail ^ tail >> 29) + text.size();
-}
-
-bool Same(const char* stored, std::string_view text) {
-  return std::string_view(stored, text.size()) == text;
-}
 
 // Some systems write a 64-bit id with leading zeros, and others without.
 std::string_view Unpadded(std::string_view id) {
@@ -84,21 +68,15 @@ void SpanStore::AddPlain(KeyId key, std::string_view value) {
   pending_.push_back({note.current, id});
 }
 
-void SpanStore::AddAttribute(std::string_view key, std::string_view value) {
+void SpanStore::AddAttribute(std::string_view key, std::string_view value, AttributeMemo& memo) {
   if (value.empty()) return;
-  if (remembered_.empty()) remembered_.resize(1 << kRememberedBits);
-  Remembered& known = remembered_[(Glance(key) * 31 + Glance(value)) * 0x9E3779B97F4A7C15U >>
-                                  (64 - kRememberedBits)];
-  if (known.key_size == key.size() && known.value_size == value.size() &&
-      Same(known.text.data(), key) && Same(&known.text.at(key.size()), value))
-    return pending_.push_back(known.attribute);
-
+  if (const Attribute* known = memo.Find(key, value)) return pending_.push_back(*known);
   const std::size_t before = pending_.size();
+  const TextId first_new = texts_.size();
   AddNew(key, value);
-  if (pending_.size() != before + 1 || key.size() + value.size() > known.text.size()) return;
-  known = {pending_.back(), static_cast<std::uint8_t>(key.size()),
-           static_cast<std::uint8_t>(value.size())};
-  std::ranges::copy(value, std::ranges::copy(key, known.text.begin()).out);
+  // An id that comes only once would push out what recurs.
+  if (pending_.size() == before + 1 && pending_.back().value < first_new)
+    memo.Keep(key, value, pending_.back());
 }
 
 void SpanStore::AddNew(std::string_view key, std::string_view value) {
@@ -161,16 +139,24 @@ std::uint32_t SpanStore::AddResource() {
   return known->second;
 }
 
-bool SpanStore::Add(std::string_view trace_id, Span span) {
-  lowered_id_ = Unpadded(Trim(trace_id));
+bool SpanStore::EnterTrace(std::string_view written) {
+  if (!written.empty() && written == latest_.first) return true;
+  lowered_id_ = Unpadded(Trim(written));
   absl::AsciiStrToLower(&lowered_id_);
-  if (span.id == 0 || lowered_id_.find_first_not_of('0') == std::string::npos) {
+  if (lowered_id_.find_first_not_of('0') == std::string::npos) return false;
+  RestoreZeros(lowered_id_);
+  latest_.first = written;
+  latest_.second = NumberOfTrace(lowered_id_);
+  return true;
+}
+
+bool SpanStore::Add(std::string_view trace_id, Span span) {
+  if (span.id == 0 || !EnterTrace(trace_id)) {
     pending_.clear();
     ++refused_count_;
     return false;
   }
   FoldFlag();
-  RestoreZeros(lowered_id_);
   if (attribute_blocks_.empty() ||
       attribute_blocks_.back().size() + pending_.size() > attribute_blocks_.back().capacity())
     attribute_blocks_.emplace_back().reserve(std::max(kBlockAttributes, pending_.size()));
@@ -179,7 +165,7 @@ bool SpanStore::Add(std::string_view trace_id, Span span) {
   span.attributes = std::span(block).last(pending_.size());
   pending_.clear();
 
-  const std::uint32_t trace = NumberOfTrace(lowered_id_);
+  const std::uint32_t trace = latest_.second;
   latest_span_.resize(trace_ids_.size());
   if (span.parent_id == span.id && !span.shares_id) span.parent_id = 0;
   span.start = std::max(span.start, Time());
@@ -219,6 +205,13 @@ std::optional<std::uint32_t> SpanStore::FindTrace(std::string_view id) const {
   const auto known = by_low_half_.find(std::string(LowHalf(spelled)));
   return known != by_low_half_.end() && !known->first.empty() ? std::optional(known->second)
                                                               : std::nullopt;
+}
+
+void SpanStore::ExpectSpans(std::uint32_t trace) const {
+  for (std::uint32_t place = latest_span_[trace]; place != 0; place = earlier_span_[place - 1]) {
+    __builtin_prefetch(&spans_[place - 1].id);
+    __builtin_prefetch(&spans_[place - 1].attributes);
+  }
 }
 
 void SpanStore::ListSpans(std::uint32_t trace, std::vector<const Span*>& spans) const {

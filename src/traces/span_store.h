@@ -11,6 +11,7 @@
 #include "base/secrets/patterns.h"
 #include "base/string_pool.h"
 #include "learn/hidden_values.h"
+#include "traces/attribute_memo.h"
 #include "traces/conventions.h"
 #include "traces/span.h"
 
@@ -33,7 +34,20 @@ class SpanStore {
 
   // Adds an attribute to the next resource or span, under its name in current semantic conventions.
   // A value that is a JSON object gives an attribute for each field.
-  void AddAttribute(std::string_view key, std::string_view value);
+  void AddAttribute(std::string_view key, std::string_view value) {
+    AddAttribute(key, value, memo_);
+  }
+  // The same with the caller's memo, which may serve only this store.
+  void AddAttribute(std::string_view key, std::string_view value, AttributeMemo& memo);
+  // Adds what such a memo has found.
+  void AddAttributes(std::span<const Attribute> found) {
+    pending_.insert(pending_.end(), found.begin(), found.end());
+  }
+  // Start to fetch what a value, or a span of that trace, will need.
+  void ExpectText(std::string_view text) const { texts_.Expect(text); }
+  void ExpectTrace(std::string_view id) const {
+    if (trace_count() > 0) trace_ids_.Expect(id);
+  }
   // Turns the attributes of a flag's evaluation, if some were just added, into one that is named
   // after the flag. Call it after each event; Add() does so for the span's own.
   void FoldFlag();
@@ -55,6 +69,8 @@ class SpanStore {
   std::uint32_t trace_count() const { return trace_ids_.size(); }
   const std::string& trace_id(std::uint32_t trace) const;
   std::optional<std::uint32_t> FindTrace(std::string_view id) const;
+  // Starts to fetch the spans of a trace that will soon be listed.
+  void ExpectSpans(std::uint32_t trace) const;
   // Latest arrival first, with any duplicates.
   void ListSpans(std::uint32_t trace, std::vector<const Span*>& spans) const;
 
@@ -66,17 +82,11 @@ class SpanStore {
     KeyRole role = KeyRole::kOther;
     Secrecy secrecy = Secrecy::kNone;
   };
-  // Spans repeat a few pairs of key and value. One that is remembered costs a line of the cache.
-  struct alignas(64) Remembered {
-    Attribute attribute;
-    std::uint8_t key_size = 0;
-    std::uint8_t value_size = 0;
-    std::array<char, 118> text;
-  };
-  static constexpr int kRememberedBits = 12;
 
   void AddNew(std::string_view key, std::string_view value);
   std::uint32_t NumberOfTrace(std::string_view id);
+  // False if it is no id. Otherwise `latest_` has its trace.
+  bool EnterTrace(std::string_view written);
   KeyId InternKey(std::string_view key);
   void AddPlain(KeyId key, std::string_view value);
 
@@ -84,7 +94,7 @@ class SpanStore {
   StringPool texts_;
   StringPool keys_;
   std::vector<KeyNote> notes_;
-  std::vector<Remembered> remembered_;
+  AttributeMemo memo_;
   std::vector<Attribute> pending_;
   std::vector<std::vector<Attribute>> attribute_blocks_;  // Each stays within its capacity.
 
@@ -93,6 +103,8 @@ class SpanStore {
   std::size_t refused_count_ = 0;
   StringPool trace_ids_;
   std::string lowered_id_;
+  // The latest id as it was written, and its trace. A trace's spans mostly come together.
+  std::pair<std::string, std::uint32_t> latest_;
   // Some services keep only the low half of a trace id. Both of these stay empty until ids of both
   // lengths have come.
   std::array<bool, 2> has_length_{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/json.h"
 #include "base/url.h"
 #include "traffic/formats/har_writer.h"
 #include "traffic/message/body.h"
@@ -16,7 +17,7 @@ namespace {
 // Of one route. Streams of more lengths than these would hardly have another pace.
 constexpr int kMaxPacedStreams = 20;
 
-Tree Stored(const Exchange& exchange) { return HarEntry(exchange, {}); }
+Tree Stored(const Exchange& exchange) { return ParseJson(HarEntry(exchange, {})).value_or(Tree()); }
 
 Tree Stored(const std::vector<Exchange>& exchanges) {
   Tree list = Tree::Array();

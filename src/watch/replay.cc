@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/work.h"
 
@@ -27,6 +28,7 @@ void Replay::Advance(Time time, std::size_t traces, bool is_idle) {
     progress_("past " + Counted(static_cast<double>(next_progress_), "trace"));
     next_progress_ *= 2;
   }
+  std::vector<std::pair<Look, std::optional<Running>*>> started;
   for (const Lane lane : kLanes) {
     std::optional<Running>& running = running_.at(static_cast<std::size_t>(lane));
     // Without a budget, the paper's platform waits for its learner.
@@ -34,14 +36,19 @@ void Replay::Advance(Time time, std::size_t traces, bool is_idle) {
       watcher.FinishLook(lane, running->result, running->cost, now_);
       running.reset();
     }
-    if (const std::optional<Look> look = watcher.StartLook(lane, now_, is_idle)) {
-      counted_work = 0;
-      std::function<void(Time)> result = (*look)();
-      const Duration cost(counted_work);
-      running = {std::move(result), cost, now_ + cost};
-      ++board_.looks;
-      board_.learning_nanoseconds += counted_work;
-    }
+    if (std::optional<Look> look = watcher.StartLook(lane, now_, is_idle))
+      started.emplace_back(*std::move(look), &running);
+  }
+  ParallelFor(started.size(), [&](std::size_t i) {
+    const auto& [look, running] = started[i];
+    const std::uint64_t before = counted_work;
+    std::function<void(Time)> result = look();
+    const Duration cost(counted_work - before);
+    *running = {std::move(result), cost, now_ + cost};
+  });
+  for (const auto& [look, running] : started) {
+    ++board_.looks;
+    board_.learning_nanoseconds += (*running)->cost.count();
   }
   if (watcher.knowledge().ledger.changes.empty() && watcher.knowledge().slowdowns.changes.empty())
     return;

@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "base/own_program.h"
+#include "base/yaml.h"
 #include "engines/engines.h"
 #include "traffic/session_lines.h"
 
@@ -43,15 +44,27 @@ std::string BeyondItsLine(const Exchange& exchange) {
   return text + "\n";
 }
 
-// Empty if the program cannot be told from another version.
-std::string EntryName(const std::vector<Session>& sessions, const EngineOptions& options) {
+// Empty if nothing is to be cached, as when the program cannot be told from another version.
+std::string WayOfLearning(const EngineOptions& options) {
+  if (CacheFolder().empty() || IsSlowToLearn(options.engine)) return "";
   std::error_code unknown;
   const fs::path program = OwnProgram();
   const auto built = fs::last_write_time(program, unknown).time_since_epoch().count();
-  std::string all = fmt::format("{} {} {} {} {} {} {} {} {}\n", program.string(), built,
-                                fs::file_size(program, unknown), options.engine, options.history,
-                                options.copy, options.seed, options.is_one_service, options.routes);
+  const std::uintmax_t size = fs::file_size(program, unknown);
   if (unknown) return "";
+  return fmt::format("{} {} {} {} {} {} {} {} {}\n", program.string(), built, size, options.engine,
+                     options.history, options.copy, options.seed, options.is_one_service,
+                     options.routes);
+}
+
+std::string ReadingName(const std::string& fingerprint, const EngineOptions& options) {
+  const std::string way = WayOfLearning(options);
+  return way.empty() || fingerprint.empty() ? "" : Sha256(way + fingerprint) + ".reading";
+}
+
+std::string EntryName(const std::vector<Session>& sessions, const EngineOptions& options) {
+  std::string all = WayOfLearning(options);
+  if (all.empty() || sessions.empty()) return "";
   for (const Tree& contract : *options.contracts) all += ToJson(contract);
   for (const Session& session : sessions) {
     all += "\n";
@@ -74,28 +87,57 @@ void MakeRoom(const fs::path& folder) {
   }
 }
 
-}  // namespace
-
-StatusOr<ModelFile> LearnOrRecall(std::vector<Session> sessions, const EngineOptions& options) {
-  const fs::path folder = CacheFolder();
-  const bool can_cache = !folder.empty() && !sessions.empty() && !IsSlowToLearn(options.engine);
-  const std::string name = can_cache ? EntryName(sessions, options) : "";
-  if (name.empty()) return LearnModel(std::move(sessions), options);
-
-  std::error_code unusable;
+// Empty if there is none.
+std::string Fetch(const std::string& name) {
+  const fs::path path = CacheFolder() / name;
   std::ostringstream cached;
-  cached << std::ifstream(folder / name, std::ios::binary).rdbuf();
-  StatusOr<ModelFile> model = ParseModelFile(cached.view(), ModelFile().name);
-  if (model.ok()) {
-    fs::last_write_time(folder / name, fs::file_time_type::clock::now(), unusable);
-    return model;
-  }
-  model = LearnModel(std::move(sessions), options);
-  if (!model.ok()) return model;
+  cached << std::ifstream(path, std::ios::binary).rdbuf();
+  std::error_code missing;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), missing);
+  return std::move(cached).str();
+}
+
+void Deposit(const std::string& name, std::string_view text) {
+  const fs::path folder = CacheFolder();
+  std::error_code unusable;
   fs::create_directories(folder, unusable);
   fs::permissions(folder, fs::perms::owner_all, unusable);
-  if (!unusable && WriteWholeFile(folder / name, FormatModelFile(*model)).ok()) MakeRoom(folder);
+  if (!unusable && WriteWholeFile(folder / name, text).ok()) MakeRoom(folder);
+}
+
+}  // namespace
+
+StatusOr<ModelFile> ModelCache::LearnOrRecall(std::vector<Session> sessions) {
+  latest_entry_ = EntryName(sessions, options_);
+  if (latest_entry_.empty()) return LearnModel(std::move(sessions), options_);
+  StatusOr<ModelFile> model = ParseModelFile(Fetch(latest_entry_), ModelFile().name);
+  if (model.ok()) return model;
+  model = LearnModel(std::move(sessions), options_);
+  if (model.ok()) Deposit(latest_entry_, FormatModelFile(*model));
   return model;
+}
+
+void ModelCache::NoteReading(const std::string& fingerprint, const Tree& protocols,
+                             const std::vector<std::string>& remarks) const {
+  const std::string name = ReadingName(fingerprint, options_);
+  if (name.empty() || latest_entry_.empty()) return;
+  // The entry comes last, so that a note which is cut off leads nowhere.
+  Deposit(name, ToYaml(Tree::Object({{"protocols", protocols},
+                                     {"remarks", Tree::Strings(remarks)},
+                                     {"entry", latest_entry_}})));
+}
+
+std::optional<ModelFile> ModelCache::RecallReading(const std::string& fingerprint,
+                                                   std::vector<std::string>& remarks) const {
+  const std::string name = ReadingName(fingerprint, options_);
+  if (name.empty()) return std::nullopt;
+  const Tree note = ParseYaml(Fetch(name), name).value_or(Tree());
+  if (!note["entry"].text().ends_with(".yaml")) return std::nullopt;
+  StatusOr<ModelFile> model = ParseModelFile(Fetch(note["entry"].text()), ModelFile().name);
+  if (!model.ok()) return std::nullopt;
+  model->protocols = note["protocols"];
+  for (const Tree& remark : note["remarks"].items()) remarks.push_back(remark.text());
+  return *std::move(model);
 }
 
 }  // namespace tracelore

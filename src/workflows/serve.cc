@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <future>
-#include <thread>
 
 #include "engines/engines.h"
 #include "net/callback_sender.h"
@@ -38,6 +37,34 @@ Status AddStubs(std::vector<Mapping> mappings, const Sources& sources, ServeComm
   return OkStatus();
 }
 
+StatusOr<ModelFile> LearnThroughCache(ServeCommand& command) {
+  Sources& sources = command.sources;
+  ModelCache cache(command.options);
+  const Sources listed = sources.Listed();
+  const std::string fingerprint = listed.Fingerprint();
+  std::vector<std::string> remarks;
+  if (std::optional<ModelFile> model = cache.RecallReading(fingerprint, remarks)) {
+    for (const std::string& line : remarks) sources.remark(line);
+    return *std::move(model);
+  }
+  const Remark remark = sources.remark;
+  sources.remark = [&](const std::string& line) { remark(remarks.emplace_back(line)); };
+  StatusOr<Recording> recording = sources.ReadTraffic();
+  sources.remark = remark;
+  RETURN_IF_ERROR(recording.status());
+  RETURN_IF_ERROR(AddStubs(recording->mappings, sources, command));
+  command.options.contracts = sources.contracts();
+  if (recording->mappings.empty() && !sources.HasMoreThanSessions())
+    RETURN_IF_ERROR(sources.CheckUsable(*recording));
+  // Only then do the listed files, as they were, say all that a later start needs.
+  const bool is_whole_story = recording->mappings.empty() && recording->side_files.empty() &&
+                              sources.contracts()->empty() && listed.Fingerprint() == fingerprint;
+  ASSIGN_OR_RETURN(ModelFile model, cache.LearnOrRecall(std::move(recording->sessions)));
+  model.protocols = sources.protocols().ToTree();
+  if (is_whole_story) cache.NoteReading(fingerprint, model.protocols, remarks);
+  return model;
+}
+
 StatusOr<ModelFile> ReadOrLearn(ServeCommand& command) {
   Sources& sources = command.sources;
   if (sources.paths.empty()) return ModelFile{.engine = command.options.engine};
@@ -45,14 +72,7 @@ StatusOr<ModelFile> ReadOrLearn(ServeCommand& command) {
   if (model && command.overrides.empty()) command.overrides = FindOverrides(sources.paths.front());
   if (model) return *std::move(model);
   RETURN_IF_ERROR(ReadSettings(sources.settings, command.options));
-  ASSIGN_OR_RETURN(Recording recording, sources.ReadTraffic());
-  RETURN_IF_ERROR(AddStubs(recording.mappings, sources, command));
-  command.options.contracts = sources.contracts();
-  if (recording.mappings.empty() && !sources.HasMoreThanSessions())
-    RETURN_IF_ERROR(sources.CheckUsable(recording));
-  ASSIGN_OR_RETURN(model, LearnOrRecall(std::move(recording.sessions), command.options));
-  model->protocols = sources.protocols().ToTree();
-  return *std::move(model);
+  return LearnThroughCache(command);
 }
 
 void OfferRepairs(ServeCommand& command, const std::shared_ptr<const Sources>& recordings) {
@@ -60,7 +80,8 @@ void OfferRepairs(ServeCommand& command, const std::shared_ptr<const Sources>& r
     ASSIGN_OR_RETURN(Recording recording, sources.ReadTraffic());
     EngineOptions quiet = command.options;
     quiet.progress = nullptr;
-    ASSIGN_OR_RETURN(ModelFile file, LearnOrRecall(std::move(recording.sessions), quiet));
+    ASSIGN_OR_RETURN(ModelFile file,
+                     ModelCache(quiet).LearnOrRecall(std::move(recording.sessions)));
     if (!command.overrides.empty()) {
       ASSIGN_OR_RETURN(file, WithOverridesFile(file, command.overrides));
     }
@@ -216,9 +237,6 @@ Status Run(ServeCommand& command, const Style& style, std::ostream& out) {
         [&, held] { held->second = HandleOrRefuse(*stand_in, held->first); },
         [&, held, reply] { deliver(std::move(held->second), held->first, reply); });
   };
-  // The tests that call it need cores too, and waking idle threads costs more than an answer does.
-  if (unsigned& loops = command.hosting.server.loops; loops == 0)
-    loops = std::max(1U, std::thread::hardware_concurrency() / 2);
   const auto upstream = recorder ? std::optional(command.recorder.upstream) : std::nullopt;
   ASSIGN_OR_RETURN(command.exit_status, command.hosting.Run(answer, upstream, command.remark, out));
   if (const Doubts doubts = stand_in->doubts();

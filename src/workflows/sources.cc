@@ -1,10 +1,12 @@
 #include "workflows/sources.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "localize/digest/digest_file.h"
 #include "localize/settings.h"
@@ -28,6 +30,8 @@ constexpr const char* kOtherHost = "a request to a host that --only-host leaves 
 constexpr const char* kOtherKind = "a file of another kind in the folder";
 constexpr const char* kRepairsEnding = ".repairs";
 constexpr const char* kDefaultSettings = "tracelore.yaml";
+// At a time, so that a large file takes no memory.
+constexpr std::uintmax_t kHashedBytes = 1 << 20;
 
 template <typename Options>
 Status ReadSettingsInto(const std::string& path, Options& options) {
@@ -148,6 +152,13 @@ Sources Sources::Unread() const {
   return copy;
 }
 
+Sources Sources::Listed() const {
+  Sources copy = Unread();
+  copy.passed_over_ = passed_over_;
+  copy.names_ = names_;
+  return copy;
+}
+
 std::string Sources::RepairsFolder() const {
   std::error_code missing;
   return fs::is_directory(paths.front(), missing) ? (fs::path(paths.front()) / "repairs").string()
@@ -260,12 +271,36 @@ void Sources::NamePassedOver(Recording& recording) const {
         Counted(static_cast<double>(recording.mangled.size()), "exchange"), recording.mangled[0]));
 }
 
+std::string Sources::RepairsBeside() const {
+  if (paths.empty() || IsFromFolder(paths.front())) return "";
+  const std::string repairs = paths.front() + kRepairsEnding;
+  const auto is_inside = [&](const std::string& path) { return path.starts_with(repairs); };
+  return FilesIn(repairs).empty() || std::ranges::any_of(paths, is_inside) ? "" : repairs;
+}
+
+std::string Sources::Fingerprint() const {
+  if (!schemas.empty()) return "";
+  std::string all = fmt::format("{} {} {} {} {} {} {} {} {} {}", std::tuple(encoding), only_hosts,
+                                secrets.names, secrets.harmless, secrets.patterns, secrets.enabled,
+                                secrets.takes_namesakes, paths, names_, passed_over_);
+  std::vector<std::string> files = FilesIn(RepairsBeside());
+  all += fmt::format("{}", files);
+  files.insert(files.end(), paths.begin(), paths.end());
+  for (const std::string& file : files) {
+    std::error_code unknown;
+    const std::uintmax_t size = fs::file_size(file, unknown);
+    if (unknown || file == "-") return "";
+    std::ifstream bytes(file, std::ios::binary);
+    std::string part(std::min(size + 1, kHashedBytes), '\0');
+    while (bytes.read(part.data(), std::ssize(part))) all += Sha256(part);
+    if (!bytes.eof()) return "";
+    all += Sha256(std::string_view(part).substr(0, bytes.gcount())) + "\n";
+  }
+  return Sha256(all);
+}
+
 StatusOr<Recording> Sources::ReadFiles() {
-  if (const std::string repairs = paths.empty() ? "" : paths.front() + kRepairsEnding;
-      !repairs.empty() && !IsFromFolder(paths.front()) && !FilesIn(repairs).empty() &&
-      std::ranges::none_of(paths,
-                           [&](const std::string& path) { return path.starts_with(repairs); }))
-    paths.push_back(repairs);
+  if (const std::string repairs = RepairsBeside(); !repairs.empty()) paths.push_back(repairs);
   RETURN_IF_ERROR(ExpandFolders(true));
   Recording recording;
   std::vector<Tree> contracts;

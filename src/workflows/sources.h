@@ -42,8 +42,14 @@ class Sources {
 
   // For reading the same files again, without remarks. Call it before any is read.
   Sources Unread() const;
+  // The same once First() has listed the folders.
+  Sources Listed() const;
   // Inside the first path if that is a folder, and else beside it. It is read with the recordings.
   std::string RepairsFolder() const;
+
+  // A hash of the files and settings that ReadTraffic() starts from, once First() has listed the
+  // folders. Empty if there is a pipe or a schema among them.
+  std::string Fingerprint() const;
 
   // Whether they are the store of a watch.
   bool IsStore() const;
@@ -76,6 +82,8 @@ class Sources {
   Status ExpandFolders(std::optional<bool> wants_traffic);
   void CountPassedOver(Skipped& skipped) const;
   StatusOr<TraceData> ReadFromServer(const LocalizeOptions& options) const;
+  // Empty unless it holds files that the paths lack.
+  std::string RepairsBeside() const;
   StatusOr<Recording> ReadFiles();
   Status ReadFile(std::size_t index, Recording& recording, std::vector<Tree>& contracts);
   void NamePassedOver(Recording& recording) const;

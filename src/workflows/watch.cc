@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <thread>
 
 #include "base/json.h"
 #include "base/parallel.h"
@@ -67,6 +68,8 @@ Status RunLive(WatchCommand& command, Keeper& keeper, Board& board, Printer& pri
                const Warn& warn) {
   Hosting& hosting = command.hosting;
   hosting.server.limits.max_body_bytes = kMaxIntakeBytes;
+  // Its loops parse the traces, which is most of its work.
+  hosting.server.loops = std::thread::hardware_concurrency();
   LiveRun run(keeper, board);
   Explorer explorer(board, keeper.watcher().options().localize);
   std::jthread printing;
@@ -109,8 +112,8 @@ Status Run(WatchCommand& command, const Style& style, std::ostream& out) {
   // A replay plays each trace whole, so no root comes late.
   options.assembly.needs_root = is_live;
   if (is_live) options.localize.outlined = kOutlinedInBatch;
-  // A look is charged for the work of its own thread.
-  SetThreadCount(1);
+  // A live look is charged for the CPU time of its own thread.
+  if (is_live) SetThreadCount(1);
   // A limit on the size of files must fail a write, like a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
 

@@ -15,6 +15,8 @@ constexpr std::size_t kFirstBatch = 4;
 constexpr std::size_t kLargestBatch = 256;
 // Cells of faults in a batch that make threads worth starting.
 constexpr double kParallelCells = 100'000;
+// Finding a node's rows costs about as much as counting so many faults.
+constexpr double kFaultsPerVisit = 200;
 // Up to this many cells, counting all successes costs little.
 constexpr double kSmallUniverseCells = 20'000;
 
@@ -115,7 +117,7 @@ class Search {
       std::vector<std::vector<Offer>> offers(batch.size());
       const auto visit = [&](std::size_t i) { offers[i] = Visit(batch[i], next.floor(), width); };
       double faults = 0;
-      for (const Candidate& node : batch) faults += node.tally.faults;
+      for (const Candidate& node : batch) faults += node.tally.faults + kFaultsPerVisit;
       if (faults * static_cast<double>(index_.features().size()) > kParallelCells) {
         ParallelFor(batch.size(), visit);
       } else {

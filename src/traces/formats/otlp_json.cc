@@ -3,10 +3,13 @@
 #include <re2/re2.h>
 
 #include <array>
+#include <memory>
 
 #include "base/json_documents.h"
+#include "base/pipeline.h"
 #include "base/text.h"
 #include "traces/formats/format.h"
+#include "traces/span_drafts.h"
 
 namespace tracelore {
 namespace {
@@ -70,7 +73,7 @@ class SpanFields {
     kCount
   };
 
-  explicit SpanFields(JsonView span) {
+  [[gnu::flatten]] explicit SpanFields(JsonView span) {
     span.ForEachMember([&](std::string_view name, JsonView value) {
       const std::uint8_t guess =
           name.size() < 2 ? std::uint8_t{kCount} : kGuesses[GuessPlace(name)];
@@ -92,28 +95,69 @@ class SpanFields {
 
 class OtlpReader {
  public:
-  explicit OtlpReader(TraceData& data) : store_(data.spans), skipped_(data.skipped) {}
+  explicit OtlpReader(TraceData& data) : data_(data) {}
 
-  void ReadDocument(JsonView document, const std::string& place) {
+  // What it has read waits for Commit().
+  struct Draft {
+    std::size_t first_step = 0;
+    std::size_t end_step = 0;
+    std::size_t without_spans = 0;  // Documents.
+  };
+
+  Draft Preview(JsonView document) {
+    Draft draft{drafts_.step_count()};
+    ReadDocument(document, draft, [] {});
+    draft.end_step = drafts_.step_count();
+    return draft;
+  }
+
+  void Commit(const Draft& draft, const std::string& file, std::size_t line) {
+    const auto skip = [&](std::size_t count, const char* reason) {
+      while (count-- > 0) data_.skipped.Add(reason, AtLine(file, line));
+    };
+    skip(draft.without_spans, "a document without spans");
+    skip(drafts_.Commit(draft.first_step, draft.end_step, data_.spans),
+         "a span without a valid id");
+  }
+
+  // Without a preview, and with few drafts in memory.
+  void Read(JsonView document, const std::string& file, std::size_t line) {
+    Draft draft;
+    const auto commit = [&] {
+      draft.end_step = drafts_.step_count();
+      Commit(std::exchange(draft, {}), file, line);
+      Forget();
+    };
+    ReadDocument(document, draft, [&] {
+      if (drafts_.step_count() > kMaxWaitingSteps) commit();
+    });
+    commit();
+  }
+
+  void Forget() { drafts_.Clear(); }
+
+ private:
+  static constexpr std::size_t kMaxWaitingSteps = 1000;
+
+  void ReadDocument(JsonView document, Draft& draft, const std::function<void()>& after_span) {
     if (document.is_array())
-      return document.ForEachItem([&](JsonView item) { ReadDocument(item, place); });
+      return document.ForEachItem([&](JsonView item) { ReadDocument(item, draft, after_span); });
     if (const JsonView wrapped = EitherOf(document, "result", "trace"); wrapped.exists())
       document = wrapped;
     const JsonView batches = EitherOf(document, "resourceSpans", "batches");
-    if (!batches.is_array()) skipped_.Add("a document without spans", place);
+    draft.without_spans += batches.is_array() ? 0 : 1;
     batches.ForEachItem([&](JsonView batch) {
       AddAttributes(batch["resource"]["attributes"], "");
-      const std::uint32_t resource = store_.AddResource();
+      drafts_.AddResource();
       EitherOf(batch, "scopeSpans", "instrumentationLibrarySpans").ForEachItem([&](JsonView scope) {
         scope["spans"].ForEachItem([&](JsonView span) {
-          if (!ReadSpan(SpanFields(span), resource))
-            skipped_.Add("a span without a valid id", place);
+          ReadSpan(SpanFields(span));
+          after_span();
         });
       });
     });
   }
 
- private:
   // In hexadecimal. Valid until the next use of `scratch_`.
   std::string_view Id(JsonView written) {
     const std::string_view id = written.text(scratch_);
@@ -129,8 +173,8 @@ class OtlpReader {
     return content;
   }
 
-  void AddValue(std::string_view key, JsonView content) {
-    if (!content.is_object()) return store_.AddAttribute(key, content.text(scratch_));
+  [[gnu::noinline]] void AddValue(std::string_view key, JsonView content) {
+    if (!content.is_object()) return drafts_.AddAttribute(key, content.text(scratch_));
     const std::vector<JsonView> items = content["values"].items();
     if (!items.empty() && items[0]["key"].exists())
       return AddAttributes(content["values"], std::string(key) + ".");
@@ -142,10 +186,10 @@ class OtlpReader {
         texts.push_back(Content(item).text());
       }
     }
-    store_.AddAttribute(key, Join(texts, ","));
+    drafts_.AddAttribute(key, Join(texts, ","));
   }
 
-  void AddAttributes(JsonView pairs, const std::string& prefix) {
+  [[gnu::flatten, gnu::noinline]] void AddAttributes(JsonView pairs, const std::string& prefix) {
     std::string key_scratch;
     pairs.ForEachItem([&](JsonView pair) {
       std::string_view key;
@@ -156,7 +200,7 @@ class OtlpReader {
         if (name.size() == 5) content = Content(member);
       });
       if (prefix.empty() && !content.is_object())
-        return store_.AddAttribute(key, content.text(scratch_));
+        return drafts_.AddAttribute(key, content.text(scratch_));
       AddValue(prefix + std::string(key), content);
     });
   }
@@ -172,7 +216,7 @@ class OtlpReader {
     return message;
   }
 
-  bool ReadSpan(const SpanFields& fields, std::uint32_t resource) {
+  void ReadSpan(const SpanFields& fields) {
     using enum SpanFields::Field;
     const auto time = [&](SpanFields::Field field) {
       return Time(std::chrono::nanoseconds(fields[field].integer().value_or(0)));
@@ -181,48 +225,61 @@ class OtlpReader {
               .parent_id = ToSpanId(Id(fields[kParent])),
               .start = time(kStart),
               .end = time(kEnd),
-              .name = store_.Intern(fields[kName].text(scratch_)),
-              .resource = resource,
               .weight = WeightInTraceState(fields[kState].text(scratch_)),
               .kind = ToSpanKind(fields[kKind].text(scratch_)),
               .parent = ParentInFlags(fields[kFlags].integer().value_or(0))};
     const std::string_view status = Trim(fields[kStatus]["code"].text(scratch_));
     span.failed = status == "2" || (status.size() > 1 && Lower(status).ends_with("error"));
-    if (span.failed) span.message = store_.Intern(ErrorMessage(fields));
+    std::string linked_trace;
     fields[kLinks].ForEachItem([&](JsonView link) {
       if (span.parent_id != 0) return;
       const std::string other(Id(link["traceId"]));
       if (EqualsIgnoringCase(other, Id(fields[kTrace]))) {
         span.parent_id = ToSpanId(Id(link["spanId"]));
-        span.linked_trace = 0;
-      } else if (span.linked_trace == 0) {
-        span.linked_trace = store_.Intern(other);
+        linked_trace.clear();
+      } else if (linked_trace.empty()) {
+        linked_trace = other;
       }
     });
     AddAttributes(fields[kAttributes], "");
     fields[kEvents].ForEachItem([&](JsonView event) {
       if (!event["name"].text(scratch_).starts_with("feature_flag")) return;
-      store_.FoldFlag();
+      drafts_.FoldFlag();
       event["attributes"].ForEachItem([&](JsonView pair) {
         if (const std::string key = pair["key"].text(); key.starts_with(kFlagPrefix))
-          store_.AddAttribute(key, Content(pair["value"]).text(scratch_));
+          drafts_.AddAttribute(key, Content(pair["value"]).text(scratch_));
       });
     });
-    return store_.Add(Id(fields[kTrace]), span);
+    std::string name_scratch;
+    drafts_.AddSpan(span, {.name = fields[kName].text(name_scratch),
+                           .message = span.failed ? ErrorMessage(fields) : "",
+                           .linked_trace = linked_trace,
+                           .trace = Id(fields[kTrace])});
   }
 
-  SpanStore& store_;
-  Skipped& skipped_;
+  TraceData& data_;
+  SpanDrafts drafts_;
   std::string scratch_;
 };
 
 Status ReadOtlpJson(Input& input, TraceData& data) {
-  OtlpReader reader(data);
+  OtlpReader in_order(data);
   const auto read = [&](JsonView document, std::size_t line) {
-    reader.ReadDocument(document, AtLine(input.name(), line));
+    in_order.Read(document, input.name(), line);
     return OkStatus();
   };
-  return ForEachJsonDocument(input, data.skipped, read, "resourceSpans");
+  std::vector<std::shared_ptr<OtlpReader>> lanes(Pipeline::LaneCount());
+  const auto preview = [&](JsonView document, std::size_t lane) -> DocumentVisit {
+    std::shared_ptr<OtlpReader>& reader = lanes[lane];
+    if (!reader) reader = std::make_shared<OtlpReader>(data);
+    // No draft is still waiting.
+    if (reader.use_count() == 1) reader->Forget();
+    return [&input, reader, draft = reader->Preview(document)](JsonView, std::size_t line) {
+      reader->Commit(draft, input.name(), line);
+      return OkStatus();
+    };
+  };
+  return ForEachJsonDocument(input, data.skipped, read, "resourceSpans", preview);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/formats.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/url.h"
 #include "traffic/formats/har_parts.h"
@@ -11,42 +12,77 @@
 namespace tracelore {
 namespace {
 
-Tree NamesAndValues(const std::vector<Field>& fields) {
-  Tree list = Tree::Array();
-  for (const auto& [name, value] : fields)
-    list.Push(Tree::Object({{"name", name}, {"value", value}}));
-  return list;
-}
-
-// `own` is the prefix of the keys that HAR has for responses alone.
-Tree HarContent(const Headers& headers, const std::string& body, std::size_t unsaved_bytes,
-                const std::string& own) {
-  Tree content =
-      Tree::Object({{own + "size", Tree::Int(body.size() + unsaved_bytes)},
-                    {"mimeType", std::string(FindHeader(headers, "content-type").value_or(""))}});
-  if (unsaved_bytes > 0) {
-    content.Add("comment", "The body is too large, or in an unknown encoding.");
-  } else if (IsUtf8(body) && !Contains(body, {"\0", 1})) {
-    content.Add("text", body);
-  } else {
-    content.Add("text", EncodeBase64(body));
-    content.Add(own + "encoding", "base64");
+// The recorder makes an entry of each exchange, and a tree of it would cost a tenth of its time.
+class EntryText {
+ public:
+  EntryText& Raw(std::string_view json) {
+    text_ += json;
+    return *this;
   }
-  return content;
-}
 
-Tree Message(Tree message, const Headers& headers) {
-  message.Add("httpVersion", "HTTP/1.1");
-  message.Add("cookies", Tree::Array());
-  message.Add("headers", NamesAndValues(headers));
-  message.Add("headersSize", Tree::Int(-1));
-  message.Add("bodySize", Tree::Int(-1));
-  return message;
-}
+  EntryText& Text(std::string_view text) {
+    AppendQuoted(text, text_);
+    return *this;
+  }
 
-Tree List(const std::set<std::string>& texts) {
-  return Tree::Strings({texts.begin(), texts.end()});
-}
+  EntryText& List(const std::set<std::string>& texts) {
+    return Raw(ToJson(Tree::Strings({texts.begin(), texts.end()})));
+  }
+
+  EntryText& NamesAndValues(const std::vector<Field>& fields) {
+    Raw("[");
+    for (const Field& field : fields) {
+      Raw(&field == fields.data() ? R"({"name":)" : R"(,{"name":)").Text(field.name);
+      Raw(R"(,"value":)").Text(field.value).Raw("}");
+    }
+    return Raw("]");
+  }
+
+  EntryText& Head(const Headers& headers) {
+    Raw(R"(,"httpVersion":"HTTP/1.1","cookies":[],"headers":)").NamesAndValues(headers);
+    return Raw(R"(,"headersSize":-1,"bodySize":-1)");
+  }
+
+  // `own` is the prefix of the keys that HAR has for responses alone.
+  EntryText& Content(const Headers& headers, std::string_view body, std::size_t unsaved_bytes,
+                     std::string_view own) {
+    Raw(R"({")").Raw(own).Raw(R"(size":)").Raw(std::to_string(body.size() + unsaved_bytes));
+    Raw(R"(,"mimeType":)").Text(FindHeader(headers, "content-type").value_or(""));
+    if (unsaved_bytes > 0)
+      return Raw(R"(,"comment":"The body is too large, or in an unknown encoding."})");
+    Raw(R"(,"text":)");
+    if (IsUtf8(body) && !Contains(body, {"\0", 1})) return Text(body).Raw("}");
+    return Text(EncodeBase64(body)).Raw(R"(,")").Raw(own).Raw(R"(encoding":"base64"})");
+  }
+
+  void AddRequest(const Exchange& exchange, const HarNotes& notes) {
+    const Request& asked = exchange.request;
+    std::string url = exchange.origin + asked.target;
+    if (exchange.is_socket() && url.starts_with("http")) url.replace(0, 4, "ws");
+    Raw(R"(,"request":{"method":)").Text(asked.method).Raw(R"(,"url":)").Text(url);
+    Raw(R"(,"queryString":)").NamesAndValues(ParseForm(asked.query())).Head(asked.headers);
+    if (asked.body.size() + notes.unsaved_request_bytes > 0 && !exchange.is_socket())
+      Raw(R"(,"postData":)").Content(asked.headers, asked.body, notes.unsaved_request_bytes, "_");
+    Raw("}");
+  }
+
+  void AddResponse(const Exchange& exchange, const HarNotes& notes) {
+    const auto& headers = exchange.response.headers;
+    const int status = notes.failure.empty() ? exchange.response.status : 0;
+    const std::string_view body = exchange.response.body;
+    Raw(R"(,"response":{"status":)").Raw(std::to_string(status));
+    Raw(R"(,"statusText":"","redirectURL":)").Text(FindHeader(headers, "location").value_or(""));
+    Head(headers).Raw(R"(,"content":)");
+    Content(headers, exchange.is_socket() ? "" : body, notes.unsaved_response_bytes, "");
+    if (!notes.failure.empty()) Raw(R"(,"_error":)").Text(notes.failure);
+    Raw("}");
+  }
+
+  std::string Take() { return std::move(text_); }
+
+ private:
+  std::string text_;
+};
 
 std::set<std::string> Listed(const Tree& list) {
   std::set<std::string> texts;
@@ -71,54 +107,32 @@ std::string Timestamp(Time time) {
 
 }  // namespace
 
-Tree HarEntry(const Exchange& exchange, const HarNotes& notes) {
-  const Request& asked = exchange.request;
-  const Response& answered = exchange.response;
-  std::string url = exchange.origin + asked.target;
-  if (exchange.is_socket() && url.starts_with("http")) url.replace(0, 4, "ws");
-  Tree request = Message(Tree::Object({{"method", asked.method},
-                                       {"url", url},
-                                       {"queryString", NamesAndValues(ParseForm(asked.query()))}}),
-                         asked.headers);
-  if (asked.body.size() + notes.unsaved_request_bytes > 0 && !exchange.is_socket())
-    request.Add("postData",
-                HarContent(asked.headers, asked.body, notes.unsaved_request_bytes, "_"));
-  Tree response = Message(
-      Tree::Object(
-          {{"status", Tree::Int(notes.failure.empty() ? answered.status : 0)},
-           {"statusText", ""},
-           {"redirectURL", std::string(FindHeader(answered.headers, "location").value_or(""))}}),
-      answered.headers);
-  response.Add("content",
-               HarContent(answered.headers, exchange.is_socket() ? std::string() : answered.body,
-                          notes.unsaved_response_bytes, ""));
-  if (!notes.failure.empty()) response.Add("_error", notes.failure);
-
-  const Tree time = Tree::Number(std::round(1000 * Milliseconds(exchange.duration)) / 1000);
-  Tree entry = Tree::Object(
-      {{"pageref", notes.page}, {"startedDateTime", Timestamp(exchange.time)}, {"time", time}});
-  entry.Add("request", std::move(request));
-  entry.Add("response", std::move(response));
-  entry.Add("cache", Tree::Object());
-  entry.Add("timings",
-            Tree::Object({{"send", Tree::Int(0)}, {"wait", time}, {"receive", Tree::Int(0)}}));
+std::string HarEntry(const Exchange& exchange, const HarNotes& notes) {
+  const std::string time = FormatNumber(std::round(1000 * Milliseconds(exchange.duration)) / 1000);
+  EntryText entry;
+  entry.Raw(R"({"pageref":)").Text(notes.page);
+  entry.Raw(R"(,"startedDateTime":)").Text(Timestamp(exchange.time)).Raw(R"(,"time":)").Raw(time);
+  entry.AddRequest(exchange, notes);
+  entry.AddResponse(exchange, notes);
+  entry.Raw(R"(,"cache":{},"timings":{"send":0,"wait":)").Raw(time).Raw(R"(,"receive":0})");
   if (exchange.is_socket()) {
-    entry.Add("_resourceType", "websocket");
-    entry.Add("_webSocketMessages", SocketMessagesOf(exchange));
+    entry.Raw(R"(,"_resourceType":"websocket","_webSocketMessages":)");
+    entry.Raw(ToJson(SocketMessagesOf(exchange)));
   } else if (!exchange.beats.empty()) {
-    entry.Add("_parts", PartsOf(exchange));
+    entry.Raw(R"(,"_parts":)").Raw(ToJson(PartsOf(exchange)));
   }
-  if (exchange.is_callback) entry.Add("_callback", Tree::Bool(true));
-  if (!notes.descriptors.empty()) entry.Add("_protobuf", EncodeBase64(notes.descriptors));
+  if (exchange.is_callback) entry.Raw(R"(,"_callback":true)");
+  if (!notes.descriptors.empty())
+    entry.Raw(R"(,"_protobuf":)").Text(EncodeBase64(notes.descriptors));
   if (const std::string mount = SplitUrl(exchange.origin).target; mount != "/")
-    entry.Add("_mount", mount);
+    entry.Raw(R"(,"_mount":)").Text(mount);
   if (const std::optional<Pseudonyms>& own = exchange.pseudonyms) {
-    entry.Add("_pseudonyms",
-              Tree::Object({{"sent", List(own->sent)},
-                            {"answered", List(own->answered)},
-                            {"marked", own->marked.empty() ? Tree() : List(own->marked)}}));
+    entry.Raw(R"(,"_pseudonyms":{"sent":)").List(own->sent);
+    entry.Raw(R"(,"answered":)").List(own->answered);
+    if (!own->marked.empty()) entry.Raw(R"(,"marked":)").List(own->marked);
+    entry.Raw("}");
   }
-  return entry;
+  return entry.Raw("}").Take();
 }
 
 Exchange ReadHarEntry(const Tree& entry, HarNotes& notes) {

@@ -27,7 +27,8 @@ struct HarNotes {
   std::string descriptors;  // The protobuf schema, which a file holds once.
 };
 
-Tree HarEntry(const Exchange& exchange, const HarNotes& notes);
+// As JSON on one line.
+std::string HarEntry(const Exchange& exchange, const HarNotes& notes);
 // The reverse, for an entry that HarEntry() made.
 Exchange ReadHarEntry(const Tree& entry, HarNotes& notes);
 Tree HarPage(const std::string& id, Time start);

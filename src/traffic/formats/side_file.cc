@@ -19,10 +19,10 @@ StatusOr<std::string> ReadSideFile(const std::string& folder, const std::string&
   std::error_code error;
   const fs::path root = fs::weakly_canonical(folder, error);
   const fs::path path = fs::weakly_canonical(root / fs::path(name).relative_path(), error);
+  if (used != nullptr) used->insert(path);
   const fs::path inside = path.lexically_relative(root);
   if (inside.empty() || *inside.begin() == "..")
     return BadInput(name, "this body file lies outside " + folder, "move it there");
-  if (used != nullptr) used->insert(path);
   const std::uintmax_t size = fs::file_size(path, error);
   std::string bytes(error || size > limits::kMaxBodyBytes ? 0 : size, '\0');
   std::ifstream file(path, std::ios::binary);

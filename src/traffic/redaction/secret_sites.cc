@@ -1,6 +1,7 @@
 #include "traffic/redaction/secret_sites.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -30,13 +31,25 @@ bool IsSearchableText(std::string_view bytes) {
          std::ranges::none_of(bytes, is_control) && IsUtf8(bytes);
 }
 
+// A quick look, since trying every spelling of each word and id is dear.
+bool MayEncodeText(std::string text) {
+  std::erase(text, '\n');
+  text.erase(text.find_last_not_of('=') + 1);
+  if (text.size() % 2 == 0 && std::ranges::all_of(text, absl::ascii_isxdigit) &&
+      IsSearchableText(absl::HexStringToBytes(text)))
+    return true;
+  std::ranges::replace(text, '-', '+');
+  std::ranges::replace(text, '_', '/');
+  return IsSearchableText(DecodeBase64(text).value_or(""));
+}
+
 // The text that the whole of `text` encodes, in base64 or hexadecimal. Empty if there is none.
 std::string Decoded(std::string_view text) {
   const auto is_digit = [](char c) {
     return absl::ascii_isalnum(c) || Contains("+/-_=\n", {&c, 1});
   };
   std::string decoded;
-  if (!std::ranges::all_of(text, is_digit)) return decoded;
+  if (!std::ranges::all_of(text, is_digit) || !MayEncodeText(std::string(text))) return decoded;
   ForEachSpelling(text, [&](std::string_view plain) {
     const std::size_t digits =
         text.find_last_not_of("=\n") + 1 - std::ranges::count(Trim(text), '\n');
