@@ -116,6 +116,12 @@ StatusOr<std::string_view> Input::ReadRest() {
   return Consume(pending().size());
 }
 
+StatusOr<std::string> Input::TakeRest() {
+  ASSIGN_OR_RETURN(const std::string_view rest, ReadRest());
+  buffer_.erase(0, std::exchange(consumed_, 0) - rest.size());
+  return std::exchange(buffer_, {});
+}
+
 std::string_view Input::Consume(std::size_t bytes) {
   const std::string_view taken = pending().substr(0, bytes);
   consumed_ += bytes;

@@ -37,6 +37,8 @@ class Input {
   // The same, with the bytes in `room`, where later calls leave them alone.
   StatusOr<std::string_view> ReadLinesInto(std::string& room, std::size_t bytes);
   StatusOr<std::string_view> ReadRest();
+  // The same without a copy.
+  StatusOr<std::string> TakeRest();
   // From now on, compressed data that is cut off ends after its last whole line, without an error.
   void AcceptCut() { accepts_cut_ = true; }
   bool is_cut_off() const { return !cut_.ok(); }

@@ -42,16 +42,16 @@ class DocumentReader {
         preview_(preview) {}
 
   Status Read(Input& input) {
-    ASSIGN_OR_RETURN(const std::optional<std::string> rest, VisitLines(input, true));
+    ASSIGN_OR_RETURN(std::optional<std::string> rest, VisitLines(input, true));
     if (!rest) return documents_ > 0 ? OkStatus() : first_flaw_;
-    std::string_view unread = *rest;
-    RETURN_IF_ERROR(VisitSpanning(unread));
+    std::string_view unread;
+    RETURN_IF_ERROR(VisitSpanning(*rest, unread));
     std::optional<std::string> mended = Trim(unread).empty() ? std::nullopt : MendedJson(unread);
     if (input.is_cut_off() && documents_ == 0 && !WholeItems(unread).empty())
       mended = WholeItems(mended.value_or(std::string(unread)));
     if (mended) {
       mended->reserve(mended->size() + simdjson::SIMDJSON_PADDING);
-      RETURN_IF_ERROR(VisitSpanning(unread = *mended));
+      RETURN_IF_ERROR(VisitSpanning(*mended, unread));
     }
     if (Trim(unread).empty()) return OkStatus();
 
@@ -151,10 +151,9 @@ class DocumentReader {
     RETURN_IF_ERROR(status);
     if (!rest) return rest;
     batches.clear();
-    ASSIGN_OR_RETURN(const std::string_view more, input.ReadRest());
-    rest->reserve(rest->size() + more.size() + simdjson::SIMDJSON_PADDING);
-    rest->append(more);
-    return rest;
+    ASSIGN_OR_RETURN(std::string all, input.TakeRest());
+    all.reserve(rest->size() + all.size() + simdjson::SIMDJSON_PADDING);
+    return std::move(all.insert(0, *rest));
   }
 
   // Empty unless the line goes on with a document like the others.
@@ -187,8 +186,10 @@ class DocumentReader {
     return OkStatus();
   }
 
-  // Leaves in `unread` what follows the last whole document. The text has room for padding.
-  Status VisitSpanning(std::string_view& unread) {
+  // Leaves in `unread` what follows the last whole document. `all` has room for padding, and may be
+  // freed once nothing follows.
+  Status VisitSpanning(std::string& all, std::string_view& unread) {
+    unread = all;
     const std::size_t tail = unread.find_last_of("}]") + 1;
     if (Trim(unread.substr(tail)) == "```") unread = unread.substr(0, tail);
     const std::string_view text = unread;
@@ -205,8 +206,14 @@ class DocumentReader {
       if ((*next).get(document) != simdjson::SUCCESS) break;
       advance_to(next.current_index());
       ++documents_;
-      RETURN_IF_ERROR(visit_(JsonView(document), line_));
+      const std::size_t first_line = line_;
       advance_to(next.current_index() + next.source().size());
+      if (Trim(unread).empty()) {
+        unread = "";
+        std::string().swap(all);
+        return visit_(JsonView(document), first_line);
+      }
+      RETURN_IF_ERROR(visit_(JsonView(document), first_line));
     }
     return OkStatus();
   }

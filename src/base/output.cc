@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstring>
@@ -16,7 +17,8 @@ namespace {
 constexpr mode_t kAllMayWrite = 0666;
 
 // With `like`, the file gets that owner and mode before it holds anything.
-bool Write(const std::string& path, std::string_view bytes, bool sync, const struct stat* like) {
+bool Write(const std::string& path, std::span<const std::string_view> pieces, bool sync,
+           const struct stat* like) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
                               like != nullptr ? S_IRUSR | S_IWUSR : kAllMayWrite);
   std::FILE* file = descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
@@ -27,8 +29,11 @@ bool Write(const std::string& path, std::string_view bytes, bool sync, const str
                            fchown(descriptor, -1, like->st_gid) == 0;
     fchmod(descriptor, like->st_mode & (S_IRWXU | (has_group ? S_IRWXG : 0) | S_IRWXO));
   }
-  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
-                       std::fflush(file) == 0 && (!sync || fsync(descriptor) == 0);
+  const auto put = [&](std::string_view bytes) {
+    return bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  };
+  const bool written = std::ranges::all_of(pieces, put) && std::fflush(file) == 0 &&
+                       (!sync || fsync(descriptor) == 0);
   return std::fclose(file) == 0 && written;
 }
 
@@ -39,11 +44,11 @@ Status CannotWrite(const std::string& path) {
                   "choose a file in a writable folder with free space");
 }
 
-Status WriteWholeFile(const std::string& path, std::string_view bytes) {
+Status WriteWholeFile(const std::string& path, std::span<const std::string_view> pieces) {
   std::error_code missing;
   // Renaming over a device or a pipe would replace it.
   if (std::filesystem::is_other(path, missing))
-    return Write(path, bytes, /*sync=*/false, nullptr) ? OkStatus() : CannotWrite(path);
+    return Write(path, pieces, /*sync=*/false, nullptr) ? OkStatus() : CannotWrite(path);
   const std::filesystem::path target = std::filesystem::weakly_canonical(path, missing);
   struct stat old {};
   const bool exists = stat(target.c_str(), &old) == 0;
@@ -53,7 +58,7 @@ Status WriteWholeFile(const std::string& path, std::string_view bytes) {
   // Hidden, so that the draft of a killed program is not read with the rest of its folder.
   const std::string draft =
       target.parent_path() / fmt::format(".tracelore-{}-{}.tmp", getpid(), drafts++);
-  if (Write(draft, bytes, /*sync=*/true, exists ? &old : nullptr) &&
+  if (Write(draft, pieces, /*sync=*/true, exists ? &old : nullptr) &&
       std::rename(draft.c_str(), target.c_str()) == 0)
     return OkStatus();
   Status failure = CannotWrite(path);

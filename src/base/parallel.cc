@@ -17,6 +17,7 @@ namespace {
 // A shorter run feels instant anyway, and threads would cost it a quarter more CPU time.
 constexpr std::chrono::seconds kWorthSharing{1};
 
+const auto program_start = std::chrono::steady_clock::now();
 std::atomic<std::size_t> chosen_threads = 0;
 
 // Threads that outlive one loop, and keep their memory and their core's cache.
@@ -76,12 +77,11 @@ void SetThreadCount(std::size_t threads) { chosen_threads = threads; }
 
 void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
   static Helpers helpers;
-  static const auto first_use = std::chrono::steady_clock::now();
   if (count == 0) return;
   // The helpers stay free for the loops inside it.
   if (count == 1) return work(0);
   const bool shares =
-      chosen_threads > 0 || std::chrono::steady_clock::now() - first_use > kWorthSharing;
+      chosen_threads > 0 || std::chrono::steady_clock::now() - program_start > kWorthSharing;
   std::atomic<std::size_t> next = 0;
   std::once_flag first_failure;
   std::exception_ptr failure;

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/parallel.h"
 #include "base/url.h"
 #include "evaluation/examiner.h"
 #include "state/program_session.h"
@@ -141,12 +142,21 @@ class Searcher {
     return fit;
   }
 
-  double Accuracy(const Structure& structure) {
+  // What the second structure gains over the first, which is the best so far.
+  double Gain(const std::array<const Structure*, 2>& structures) {
     if (!examiner_) {
       examiner_.emplace(tests_, plan_);
       for (const Plan::Fold& fold : plan_.folds)
         fold_evidence_.emplace_back(plan_.LearnedSessions(fold, tests_), options_.routes);
     }
+    std::array<double, 2> accuracies = {accuracy_.value_or(0), 0};
+    ParallelFor(accuracy_ ? 1 : 2,
+                [&](std::size_t i) { accuracies.at(1 - i) = Accuracy(*structures.at(1 - i)); });
+    accuracy_ = accuracies[0];
+    return accuracies[1] - accuracies[0];
+  }
+
+  double Accuracy(const Structure& structure) const {
     std::size_t fold = 0;
     const auto train = [&](const std::vector<Session>&) -> StatusOr<std::unique_ptr<Model>> {
       return std::make_unique<FitModel>(fold_evidence_[fold++], structure);
@@ -169,11 +179,10 @@ class Searcher {
       trial.is_kept = edit.is_evident;
       return trial.is_kept ? std::move(fit) : nullptr;
     }
-    if (!accuracy_) accuracy_ = Accuracy(best.structure);
-    trial.gain = Accuracy(structure) - *accuracy_;
+    trial.gain = Gain({&best.structure, &structure});
     trial.is_kept = *trial.gain >= (edit.is_evident ? 0 : kLeastGain);
     if (!trial.is_kept) return nullptr;
-    *accuracy_ += *trial.gain;
+    accuracy_ = accuracy_.value_or(0) + *trial.gain;
     return fit;
   }
 

@@ -61,6 +61,7 @@ std::vector<std::string> ToSessionLines(const std::vector<Session>& sessions) {
                         {"time", FormatTimestamp(exchange.time)},
                         {"request", MessageTree(asked, request.headers, request.body)},
                         {"response", MessageTree(answered, response.headers, response.body)}})));
+      lines.back().shrink_to_fit();
     }
   }
   return lines;

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "base/formats.h"
 #include "base/json.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "base/yaml.h"
 
@@ -89,14 +91,7 @@ Status ShareOutBulk(const Tree& services, ModelFile& model) {
   return OkStatus();
 }
 
-}  // namespace
-
-Status ModelFile::Flaw(const Tree& at, std::string_view cause) const {
-  if (IsOverride(at)) return BadInput(AtLine(overrides_name, -at.line()), cause, "correct it");
-  return BadInput(AtLine(name, at.line()), cause, "correct it, or learn the model again");
-}
-
-std::string FormatModelFile(const ModelFile& model) {
+std::string HeaderText(const ModelFile& model) {
   Tree header = Tree::Object({{"format", std::string(kFormatName)},
                               {"version", Tree::Int(formats::kModel.version)},
                               {"engine", model.engine}});
@@ -116,20 +111,40 @@ std::string FormatModelFile(const ModelFile& model) {
   header.Add("measured", model.measured);
   std::string text = ToYaml(header);
   text.pop_back();
-  text += kBulkMark;
-  const auto add_bulk = [&](const ModelFile& service) {
-    std::size_t size = text.size() + kEndMark.size() + 1;
-    for (const std::string& line : service.bulk) size += 1 + kItemMark.size() + line.size();
-    text.reserve(size);
-    for (const std::string& line : service.bulk) text.append("\n").append(kItemMark).append(line);
+  return text;
+}
+
+// They lie in the model, whose bulk may be large, and in `made`.
+std::vector<std::string_view> PiecesOfText(const ModelFile& model, std::deque<std::string>& made) {
+  std::vector<std::string_view> pieces = {made.emplace_back(HeaderText(model)), kBulkMark};
+  const auto add = [&](std::string_view line) {
+    pieces.insert(pieces.end(), {"\n", kItemMark, line});
   };
-  add_bulk(model);
-  std::ranges::for_each(model.others, add_bulk);
-  for (const Tree& contract : model.contracts)
-    text.append("\n").append(kItemMark).append(ToJson(contract));
-  if (!model.protocols.absent())
-    text.append("\n").append(kItemMark).append(ToJson(model.protocols));
-  return text.append(kEndMark).append("\n");
+  std::ranges::for_each(model.bulk, add);
+  for (const ModelFile& other : model.others) std::ranges::for_each(other.bulk, add);
+  for (const Tree& contract : model.contracts) add(made.emplace_back(ToJson(contract)));
+  if (!model.protocols.absent()) add(made.emplace_back(ToJson(model.protocols)));
+  pieces.insert(pieces.end(), {kEndMark, "\n"});
+  return pieces;
+}
+
+}  // namespace
+
+Status ModelFile::Flaw(const Tree& at, std::string_view cause) const {
+  if (IsOverride(at)) return BadInput(AtLine(overrides_name, -at.line()), cause, "correct it");
+  return BadInput(AtLine(name, at.line()), cause, "correct it, or learn the model again");
+}
+
+std::string FormatModelFile(const ModelFile& model) {
+  std::string text;
+  std::deque<std::string> made;
+  for (const std::string_view piece : PiecesOfText(model, made)) text += piece;
+  return text;
+}
+
+Status WriteModelFile(const std::string& path, const ModelFile& model) {
+  std::deque<std::string> made;
+  return WriteWholeFile(path, PiecesOfText(model, made));
 }
 
 bool IsModelFile(std::string_view start) {
@@ -165,9 +180,9 @@ StatusOr<ModelFile> ParseModelFile(std::string_view text, const std::string& nam
     RETURN_IF_ERROR(ReadService(service, model.others.emplace_back(common)));
 
   model.bulk_line = std::ranges::count(readable, '\n') + 3;
-  const std::vector<std::string> lines = Split(Trim(text.substr(bulk_start)), "\n");
+  std::vector<std::string> lines = Split(Trim(text.substr(bulk_start)), "\n");
   for (std::size_t i = 1; i + 1 < lines.size(); ++i) {
-    model.bulk.push_back(lines[i].substr(std::min(kItemMark.size(), lines[i].size())));
+    model.bulk.push_back(std::move(lines[i].erase(0, kItemMark.size())));
   }
   RETURN_IF_ERROR(TakeProtocols(header["protocols"], model));
   RETURN_IF_ERROR(TakeContracts(header["contracts"], model));

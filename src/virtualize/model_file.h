@@ -42,6 +42,8 @@ struct ModelFile {
 };
 
 std::string FormatModelFile(const ModelFile& model);
+// Writes that text as WriteWholeFile() does, without a copy of it in memory.
+Status WriteModelFile(const std::string& path, const ModelFile& model);
 
 bool IsModelFile(std::string_view start);
 StatusOr<ModelFile> ParseModelFile(std::string_view text, const std::string& name);

@@ -1,7 +1,6 @@
 #include <future>
 
 #include "base/formats.h"
-#include "base/output.h"
 #include "base/text.h"
 #include "engines/engines.h"
 #include "evaluation/examiner.h"
@@ -15,11 +14,11 @@
 namespace tracelore {
 namespace {
 
-void CheckOverrides(const std::string& model_text, const LearnCommand& command) {
+void CheckOverrides(const ModelFile& learned, const LearnCommand& command) {
   const std::string path = FindOverrides(command.model_path);
   if (path.empty()) return;
   // Read back, so that an error can name the model's lines.
-  StatusOr<ModelFile> model = ParseModelFile(model_text, command.model_path);
+  StatusOr<ModelFile> model = ParseModelFile(FormatModelFile(learned), command.model_path);
   if (model.ok()) model = WithOverridesFile(*model, path);
   command.remark(model.ok() ? "the overrides in " + path + " fit the new model"
                             : "warning: " + std::string(model.status().message()));
@@ -57,7 +56,7 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
   command.options.Announce("writing the model");
   // Someone who does not wait for the check has the model all the same.
   if (check.wait_for(Duration()) != std::future_status::ready)
-    RETURN_IF_ERROR(WriteWholeFile(command.model_path, FormatModelFile(model)));
+    RETURN_IF_ERROR(WriteModelFile(command.model_path, model));
 
   if (command.check) command.options.Announce("measuring fidelity");
   Learning learning{
@@ -74,8 +73,7 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
     learning.advice =
         Advise(*traffic, learning.model, learning.held_out ? &*learning.held_out : nullptr);
   model.measured = MeasuredJson(learning);
-  const std::string text = FormatModelFile(model);
-  RETURN_IF_ERROR(WriteWholeFile(command.model_path, text));
+  RETURN_IF_ERROR(WriteModelFile(command.model_path, model));
   std::string explanation;
   if (!command.explain.empty()) {
     ASSIGN_OR_RETURN(explanation,
@@ -85,7 +83,7 @@ Status Run(LearnCommand& command, const Style& style, std::ostream& out) {
   std::vector<std::string> lines = Split(explanation, "\n");
   for (std::string& line : lines) line = Printable(line);
   out << DescribeLearning(learning, style) << Join(lines, "\n") << std::flush;
-  CheckOverrides(text, command);
+  CheckOverrides(model, command);
   return OkStatus();
 }
 

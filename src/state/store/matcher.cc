@@ -1,6 +1,5 @@
 #include "state/store/matcher.h"
 
-#include <map>
 #include <ranges>
 
 #include <array>
@@ -72,26 +71,54 @@ struct Agreement {
 bool IsOwnId(Value name) { return IsOneOf(name->text, lexicon::kOwnIdNames); }
 
 double Mismatch(Value node, Value name, bool was_sent) {
-  if (IsOwnId(name)) return kOtherId;
   const bool is_reference = node->keys.size() <= kMostMembersOfReference;
   return was_sent && name->text == "name" && is_reference ? kOtherNameInReference : kOtherValue;
 }
 
+// A member's name, as all records are asked for it.
+struct AskedName {
+  Value name;
+  bool is_own_id;
+  bool may_be_key;  // Of some kind.
+};
+using AskedNames = absl::InlinedVector<AskedName, 16>;
+
+AskedNames NamesToAsk(Pool& pool, Value node, const KeyMembers& key_members) {
+  AskedNames names;
+  for (const Value written : node->keys) {
+    const Value name = WithoutPrefix(pool, written);
+    names.push_back({name, IsOwnId(name), key_members.contains({nullptr, name})});
+  }
+  return names;
+}
+
+// The most that any record can get beside its votes, its age and being expected.
+double MostBeyondVotes(Value node, const AskedNames& names) {
+  double most = kAllNamesKnown + kNamedAsItsKind + kAlive + (names.empty() ? kIsItsKey : 0);
+  bool may_show_link = false;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    may_show_link |= NamesId(node->keys[i]->text);
+    if (!node->items[i]->is_container())
+      most += names[i].is_own_id || names[i].may_be_key ? kSameId : kSameAsSent;
+  }
+  return most + (may_show_link ? kShowsItsLink : 0);
+}
+
 // Compares members by name, which tells records apart whose values are all common.
-Agreement AgreementWith(Pool& pool, Value node, const Record& record, Value key,
+Agreement AgreementWith(Value node, const AskedNames& names, const Record& record, Value key,
                         const KeyMembers& key_members) {
   Agreement agreement;
   std::size_t known = 0;
   for (std::size_t i = 0; i < node->keys.size(); ++i) {
-    const Value name = WithoutPrefix(pool, node->keys[i]);
+    const auto [name, is_own_id, may_be_key] = names[i];
     const Value value = node->items[i];
     const Value sent = record[Section::kSent].Get(name);
     const Value held = sent != nullptr ? sent : record[Section::kAnswered].Get(name);
     if (held != nullptr) ++known;
     if (value->is_container()) continue;
-    const bool is_key = key != nullptr && key_members.contains({record.kind, name});
+    const bool is_key = may_be_key && key != nullptr && key_members.contains({record.kind, name});
     agreement.score += kOtherKey * static_cast<double>(is_key && value->loose != key);
-    const bool is_id = is_key || IsOwnId(name);
+    const bool is_id = is_key || is_own_id;
     if (held != nullptr && held->loose == value->loose) {
       agreement.score += is_id && value->loose == key ? kSameId
                          : sent != nullptr            ? kSameAsSent
@@ -106,7 +133,7 @@ Agreement AgreementWith(Pool& pool, Value node, const Record& record, Value key,
       agreement.score += kIdNotYetShown;
       ++agreement.fields;
     } else if (held != nullptr) {
-      agreement.score += Mismatch(node, name, sent != nullptr);
+      agreement.score += is_own_id ? kOtherId : Mismatch(node, name, sent != nullptr);
     }
   }
   if (known > 0)
@@ -144,8 +171,9 @@ Matcher::Matcher(Pool& pool, const Schema& schema) {
                (!other.in_response ||
                 (&other != &source && other.place.depth() <= source.place.depth()));
       };
-      if (source.in_response && std::ranges::none_of(operation.key_sources, is_rival))
-        members.emplace(source.domain, pool.String(LastName(source.place.text())));
+      if (!source.in_response || std::ranges::any_of(operation.key_sources, is_rival)) continue;
+      const Value name = pool.String(LastName(source.place.text()));
+      members.insert({{source.domain, name}, {nullptr, name}});
     }
   }
   key_members_ = std::make_shared<const KeyMembers>(std::move(members));
@@ -195,12 +223,15 @@ Match Matcher::Find(Pool& pool, const History& history, int moment, Value node,
   absl::flat_hash_map<RecordId, double> votes;
   Vote(history, moment, node, 0, votes);
   const Value key_name = pool.String("key");
+  const auto is_there = [](const Record* record) { return record != nullptr; };
   Match best{.score = kEnough};
+  if (votes.empty() && std::ranges::none_of(likely, is_there)) return best;
+  const AskedNames names = NamesToAsk(pool, node, *key_members_);
   const auto consider = [&](const Record* record, double bonus) {
     // A new record gets its key from the very response that shows it.
     const Value key = history.Latest(record->id)[Section::kOwn].Get(key_name);
     const Agreement agreement =
-        AgreementWith(pool, node, *record, key != nullptr ? key->loose : nullptr, *key_members_);
+        AgreementWith(node, names, *record, key != nullptr ? key->loose : nullptr, *key_members_);
     const auto vote = votes.find(record->id);
     double score = (vote == votes.end() ? 0 : vote->second) + agreement.score;
     if (score > kAnySupport)
@@ -216,8 +247,14 @@ Match Matcher::Find(Pool& pool, const History& history, int moment, Value node,
   for (const Record* record : likely) {
     if (record != nullptr) consider(record, kExpected);
   }
-  for (const auto& [record, vote] : std::map<RecordId, double>(votes.begin(), votes.end()))
-    consider(history.At(record, moment), 0);
+  // Most have only a common value's vote, and cannot beat those that come first.
+  absl::InlinedVector<std::pair<double, RecordId>, 32> voted;
+  for (const auto& [record, vote] : votes) voted.emplace_back(vote, record);
+  std::ranges::sort(voted, std::greater());
+  const double most = MostBeyondVotes(node, names) + kNewer;
+  for (const auto& [vote, record] : voted) {
+    if (vote + most + kNewer * record > best.score) consider(history.At(record, moment), 0);
+  }
   return best;
 }
 

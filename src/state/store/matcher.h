@@ -17,7 +17,7 @@ struct Match {
   int direct_fields = 0;  // How many of the node's own members the record accounts for.
 };
 
-// Kinds, each with a member under which responses show its key.
+// Kinds, each with a member under which responses show its key. Null stands for any kind.
 using KeyMembers = absl::flat_hash_set<std::pair<Value, Value>>;
 
 // Finds the record that a part of a response shows, by the values that they share.

@@ -43,15 +43,18 @@ bool LooksGenerated(std::string_view text) {
 
 Tree ToTree(Value value) {
   if (value == nullptr) return {};
-  Tree tree(value->kind, value->text);
+  if (!value->is_container()) return Tree(value->kind, value->text);
+  std::vector<std::string> keys;
+  std::vector<Tree> items;
+  keys.reserve(value->keys.size());
+  items.reserve(value->items.size());
   for (std::size_t i = 0; i < value->items.size(); ++i) {
-    if (value->is_array()) {
-      tree.Push(ToTree(value->items[i]));
-    } else {
-      tree.Add(value->keys[i]->text, ToTree(value->items[i]));
-    }
+    if (value->is_object() && value->items[i] == nullptr) continue;
+    if (value->is_object()) keys.push_back(value->keys[i]->text);
+    items.push_back(ToTree(value->items[i]));
   }
-  return tree;
+  return value->is_array() ? Tree::Array(std::move(items))
+                           : Tree::Object(std::move(keys), std::move(items));
 }
 
 Pool::Pool(const Pool* parent)

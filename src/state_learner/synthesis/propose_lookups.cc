@@ -72,11 +72,11 @@ void ProposeTables(const Goal& goal, const RowSet& rows, const Input* quantity,
                             ? Tabulate(goal, listed, code, quantity)
                             : Table();
     const auto size = static_cast<double>(table.size());
+    if (size < (quantity != nullptr ? 2 : 3)) continue;
     const bool is_named = Akin(Normalised(Referent(code.field())), Normalised(goal.name));
     const bool is_code = NamesKey(code.field()) || HasWord(code.field(), lexicon::kCodeWords);
     // Each entry is fitted to one row, so only the other rows bear the table out.
-    if (size < (quantity != nullptr ? 2 : 3) || count - size < (is_named ? 0 : is_code ? 1 : size))
-      continue;
+    if (count - size < (is_named ? 0 : is_code ? 1 : size)) continue;
     const Value example = goal.values[listed.front()];
     const Expr lookup = Spelled(goal, example, code, table, quantity);
     const Node unknown{.expr = Constant(example), .right = 0};

@@ -22,6 +22,7 @@ struct Term {
   double price = 0;
   std::size_t hits = 0;     // The probes in which it alone is right.
   bool is_quantity = true;  // Not an id or a position, which can only be counted on.
+  bool is_idle = true;      // Zero wherever it has a value.
 };
 
 void CollectNumberFields(Value object, const std::string& prefix, std::set<std::string>& names) {
@@ -36,7 +37,11 @@ void CollectNumberFields(Value object, const std::string& prefix, std::set<std::
 class ArithmeticSearch {
  public:
   ArithmeticSearch(const Goal& goal, const RowSet& rows, const RowSet& open)
-      : goal_(goal), rows_(rows), pool_(goal.examples.pool()) {
+      : goal_(goal),
+        rows_(rows),
+        pool_(goal.examples.pool()),
+        quotient_price_(HasWord(goal.name, {"pages", "page"}) ? prior.page_count
+                                                              : prior.rounded_quotient) {
     // Rows with different values tell more.
     absl::flat_hash_set<Value> seen;
     std::vector<std::size_t> spread = SampleOf(open, kProbeRows);
@@ -50,6 +55,7 @@ class ArithmeticSearch {
       if (std::ranges::count(probes_, row) == 0) probes_.push_back(row);
     }
     for (const std::size_t row : probes_) wanted_.push_back(goal.values[row]->number);
+    wants_whole_ = std::ranges::all_of(wanted_, [](double n) { return n == std::round(n); });
     for (const Input& input : goal.examples.inputs()) AddTerms(input);
     std::ranges::stable_sort(terms_, {}, &Term::price);
     absl::flat_hash_set<std::string> patterns;
@@ -97,6 +103,7 @@ class ArithmeticSearch {
     for (const std::size_t row : probes_) {
       const Value value = goal_.examples.Compute(term.expr, row);
       term.probes.push_back(value != nullptr && !value->has_time() ? value->number : NAN);
+      term.is_idle &= term.probes.back() == 0 || std::isnan(term.probes.back());
       term.hits += std::abs(term.probes.back() - goal_.values[row]->number) <= kSlack ? 1 : 0;
     }
     if (std::ranges::any_of(term.probes, [](double n) { return !std::isnan(n); }))
@@ -201,15 +208,14 @@ class ArithmeticSearch {
     const auto largest = std::ranges::max_element(wanted_) - wanted_.begin();
     const double ratio = wanted_[largest] / a.probes[largest];
     if (!std::isfinite(ratio) || ratio == 0 || wanted_[largest] < 10 || distinct_ < 2) return;
-    const bool is_whole = std::ranges::all_of(wanted_, [](double n) { return n == std::round(n); });
     for (const double scale : {100.0, 10000.0}) {
       const double factor = std::round(ratio * scale) / scale;
       const Expr product = Call("*", {a.expr, Constant(pool_.Number(factor))});
       const auto formula = [&](std::size_t i) { return a.probes[i] * factor; };
       const double price = a.price + prior.proportion;
       if (factor == 1 || factor == 0) continue;
-      if (!is_whole) Consider(formula, 0.0051, price, [&] { return Expr(product); });
-      if (!is_whole) continue;
+      if (!wants_whole_) Consider(formula, 0.0051, price, [&] { return Expr(product); });
+      if (!wants_whole_) continue;
       Consider([&](std::size_t i) { return std::round(formula(i)); }, kSlack, price,
                [&] {
                  return Call("round", {product, Constant(pool_.Number(0))});
@@ -222,18 +228,17 @@ class ArithmeticSearch {
   // A discount or a surcharge of `b` per cent.
   void Percentages(const Term& a, const Term& b, double price) {
     if (std::ranges::any_of(b.probes, [](double n) { return n < 0 || n > 100; })) return;
-    const bool is_whole = std::ranges::all_of(wanted_, [](double n) { return n == std::round(n); });
-    const Expr hundred = Constant(pool_.Number(100));
     for (const int sign : {0, -1, 1}) {
       const auto formula = [&](std::size_t i) {
         return a.probes[i] * (sign == 0 ? b.probes[i] : 100 + sign * b.probes[i]) / 100;
       };
       const auto make = [&] {
+        const Expr hundred = Constant(pool_.Number(100));
         const Expr share = sign == 0 ? b.expr : Call(sign < 0 ? "-" : "+", {hundred, b.expr});
         return Call("/", {Call("*", {a.expr, share}), hundred});
       };
-      if (!is_whole) Consider(formula, 0.0051, price, make);
-      if (!is_whole || *std::ranges::max_element(wanted_) < 100) continue;
+      if (!wants_whole_) Consider(formula, 0.0051, price, make);
+      if (!wants_whole_ || *std::ranges::max_element(wanted_) < 100) continue;
       Consider([&](std::size_t i) { return std::round(formula(i)); }, kSlack, price,
                [&] {
                  return Call("round", {make(), Constant(pool_.Number(0))});
@@ -250,15 +255,11 @@ class ArithmeticSearch {
     const auto call = [&](std::string_view name) {
       return [&, name] { return Call(name, {a.expr, b.expr}); };
     };
-    const bool is_idle =
-        std::ranges::all_of(b.probes, [](double n) { return n == 0 || std::isnan(n); }) ||
-        std::ranges::all_of(a.probes, [](double n) { return n == 0 || std::isnan(n); });
-    if (is_idle) return;
+    if (a.is_idle || b.is_idle) return;
     hits_to_beat_ = std::max(a.hits, b.hits);
     Consider([&](std::size_t i) { return a.probes[i] - b.probes[i]; }, kSlack, price, call("-"));
     Consider([&](std::size_t i) { return std::ceil(a.probes[i] / b.probes[i]); }, kSlack,
-             price + (HasWord(goal_.name, {"pages", "page"}) ? prior.page_count
-                                                             : prior.rounded_quotient),
+             price + quotient_price_,
              [&] {
                return Call("ceil", {Call("/", {a.expr, b.expr})});
              });
@@ -315,6 +316,8 @@ class ArithmeticSearch {
   const Goal& goal_;
   RowSet rows_;
   Pool& pool_;
+  double quotient_price_;
+  bool wants_whole_ = false;
   std::vector<std::size_t> probes_;
   std::size_t distinct_ = 0;
   std::size_t hits_to_beat_ = 0;  // A formula must do better than any of its terms.
