@@ -12,7 +12,7 @@ case ${1:-} in
   --sanitize) folder=build-sanitize sanitize=address,undefined target=unit_tests
               selection=(--label-regex unit) ;;
   --threads) folder=build-threads sanitize=thread target=tracelore
-             selection=(--tests-regex 'test_(isolation|record|watch_events)') ;;
+             selection=(--tests-regex 'test_(isolation|record|threads|watch_events)') ;;
   --clang) folder=build-clang sanitize=OFF target=all selection=() purposes+=(clang)
            options=(-DCMAKE_CXX_COMPILER=clang++-16 -DTRACELORE_PORTABLE=ON
                     -DCMAKE_CXX_FLAGS=-funsigned-char) ;;

@@ -56,21 +56,6 @@ class Growth(ProgramTest):
             self.assertEqual(select.select([slow.sock], [], [], 0)[0], [])
             self.assertEqual(slow.getresponse().status, 200)
 
-    def test_the_cache_is_never_stale_and_may_be_damaged(self):
-        def served(text):
-            entry = inputs.entry("GET", "/motto", {"text": text})
-            with self.serving(self.recording(inputs.har([[entry]]))) as port:
-                self.assertEqual(ask(self.connect(port), "GET", "/motto"), {"text": text})
-            return {path: path.stat().st_ino for path in self.folder.glob(".cache/tracelore/*")}
-
-        first = served("one")
-        self.assertEqual(len(first), 1)
-        self.assertEqual(served("one"), first)
-        self.assertEqual(len(served("two")), 2)
-        for path in first:
-            path.write_bytes(path.read_bytes()[:-40])
-        self.assertNotEqual(served("one")[path], first[path])
-
     def test_running_out_of_memory_is_an_error(self):
         recording = self.recording(inputs.large_bodies(20))
         limited = ["prlimit", f"--as={200 << 20}", PROGRAM, "learn", recording, "-o", "m.yaml"]

@@ -21,6 +21,10 @@ TEST(Sha1, AgreesWithRfc3174) {
   EXPECT_EQ(Sha1(std::string(1'000'000, 'a')), "34aa973cd4c4daa4f61eeb2bdbad27316534016f");
 }
 
+TEST(Sha256, AgreesWithFips180) {
+  EXPECT_EQ(Sha256("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
 TEST(Digests, TakeZeroBytesAndNoBytes) {
   const std::string zero(1, '\0');
   EXPECT_EQ(Md5(zero), "93b885adfe0da089cdf634904fd59f71");

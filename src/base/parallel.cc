@@ -75,13 +75,13 @@ std::size_t ThreadCount() {
 
 void SetThreadCount(std::size_t threads) { chosen_threads = threads; }
 
-void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& work) {
+void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& work, bool is_long) {
   static Helpers helpers;
   if (count == 0) return;
   // The helpers stay free for the loops inside it.
   if (count == 1) return work(0);
-  const bool shares =
-      chosen_threads > 0 || std::chrono::steady_clock::now() - program_start > kWorthSharing;
+  const bool shares = is_long || chosen_threads > 0 ||
+                      std::chrono::steady_clock::now() - program_start > kWorthSharing;
   std::atomic<std::size_t> next = 0;
   std::once_flag first_failure;
   std::exception_ptr failure;

@@ -11,32 +11,34 @@ namespace {
 
 // The ordered step leaves no work for more.
 constexpr std::size_t kMaxLanes = 4;
-// Threads can join a run only between rounds.
-constexpr std::size_t kJobsPerRound = 128;
+// A run that ends within so many jobs is too short to gain from threads.
+constexpr std::size_t kJobsAlone = 32;
 
 class PipelineRun {
  public:
   explicit PipelineRun(const Pipeline& steps) : steps_(steps) {}
 
-  // False once no job is left.
-  bool RunRound() {
-    round_end_ = taken_ + kJobsPerRound;
-    ParallelFor(Pipeline::LaneCount(), [&](std::size_t lane) {
-      try {
-        while (RunJob(lane)) continue;
-      } catch (...) {
-        Announce([&] { has_failed_ = true; });
-        throw;
-      }
-    });
-    return has_more_;
+  void Run() {
+    for (std::size_t job = 0; job < kJobsAlone; ++job) {
+      if (!RunJob(0)) return;
+    }
+    ParallelFor(
+        Pipeline::LaneCount(),
+        [&](std::size_t lane) {
+          try {
+            while (RunJob(lane)) continue;
+          } catch (...) {
+            Announce([&] { has_failed_ = true; });
+            throw;
+          }
+        },
+        /*is_long=*/true);
   }
 
  private:
   bool RunJob(std::size_t lane) {
     std::unique_lock taking(take_mutex_);
-    if (!has_more_ || taken_ == round_end_) return false;
-    has_more_ = steps_.take(lane);
+    has_more_ = has_more_ && steps_.take(lane);
     if (!has_more_) return false;
     const std::size_t job = taken_++;
     taking.unlock();
@@ -61,7 +63,6 @@ class PipelineRun {
   const Pipeline& steps_;
   std::mutex take_mutex_;
   std::size_t taken_ = 0;
-  std::size_t round_end_ = 0;
   bool has_more_ = true;
   std::mutex turn_mutex_;
   std::condition_variable turned_;
@@ -73,9 +74,6 @@ class PipelineRun {
 
 std::size_t Pipeline::LaneCount() { return std::min(ThreadCount(), kMaxLanes); }
 
-void Pipeline::Run() const {
-  PipelineRun run(*this);
-  while (run.RunRound()) continue;
-}
+void Pipeline::Run() const { PipelineRun(*this).Run(); }
 
 }  // namespace tracelore

@@ -1,6 +1,10 @@
 #include "base/text.h"
 
 #include <gmock/gmock.h>
+#include <re2/re2.h>
+
+#include <array>
+#include <random>
 
 #include "base/clock.h"
 #include "base/url.h"
@@ -43,6 +47,22 @@ TEST(SplitUrl, DropsCredentialsAndFragment) {
   EXPECT_EQ(url.scheme, "https");
   EXPECT_EQ(url.authority, "example.test:8443");
   EXPECT_EQ(url.target, "/?q={a|b}");
+}
+
+TEST(SplitUrl, FollowsTheGrammarOnAnyText) {
+  const RE2 grammar(R"((?:([a-z][\w+.-]*):)?(?://(?:[^/?#]*@)?([^/?#]*))?([^#]*).*)");
+  const std::array pieces = {"a", "1", ".", ":", "/", "//", "://", "@", "?", "#"};
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 5000; ++trial) {
+    std::string text;
+    for (auto count = random() % 9; count > 0; --count) text += pieces.at(random() % pieces.size());
+    Url expected;
+    ASSERT_TRUE(
+        RE2::FullMatch(text, grammar, &expected.scheme, &expected.authority, &expected.target));
+    const Url url = SplitUrl(text);
+    ASSERT_EQ(url.scheme + " " + url.authority, expected.scheme + " " + expected.authority) << text;
+    ASSERT_EQ(url.target, (expected.target.starts_with('/') ? "" : "/") + expected.target) << text;
+  }
 }
 
 TEST(Form, DecodesAndRoundTrips) {

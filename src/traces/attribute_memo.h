@@ -16,8 +16,9 @@ class AttributeMemo {
  public:
   // Null unless it is remembered. The value must not be empty.
   const Attribute* Find(std::string_view key, std::string_view value) const {
-    if (pairs_.empty()) return nullptr;
-    const Pair& known = pairs_[PlaceOf(key, value)];
+    const std::uint64_t hash = HashOf(key, value);
+    if (tags_.empty() || tags_[PlaceOf(hash)] != TagOf(hash)) return nullptr;
+    const Pair& known = pairs_[PlaceOf(hash)];
     const bool is_same = known.key_size == key.size() && known.value_size == value.size() &&
                          Same(known.text.data(), key) && Same(&known.text[key.size()], value);
     return is_same ? &known.attribute : nullptr;
@@ -26,7 +27,10 @@ class AttributeMemo {
   void Keep(std::string_view key, std::string_view value, Attribute attribute) {
     if (key.size() + value.size() > kMaxBytes) return;
     pairs_.resize(1 << kPlaceBits);
-    Pair& pair = pairs_[PlaceOf(key, value)];
+    tags_.resize(1 << kPlaceBits);
+    const std::uint64_t hash = HashOf(key, value);
+    tags_[PlaceOf(hash)] = TagOf(hash);
+    Pair& pair = pairs_[PlaceOf(hash)];
     pair = {attribute, static_cast<std::uint8_t>(key.size()),
             static_cast<std::uint8_t>(value.size())};
     std::ranges::copy(value, std::ranges::copy(key, pair.text.begin()).out);
@@ -58,13 +62,16 @@ class AttributeMemo {
     return tail;
   }
 
-  // By a weak hash, of the lengths and the last bytes.
-  static std::size_t PlaceOf(std::string_view key, std::string_view value) {
+  static std::size_t PlaceOf(std::uint64_t hash) { return hash >> (64 - kPlaceBits); }
+  static std::uint8_t TagOf(std::uint64_t hash) { return hash >> (56 - kPlaceBits); }
+
+  // A weak one, of the lengths and the last bytes.
+  static std::uint64_t HashOf(std::string_view key, std::string_view value) {
     const auto glance = [](std::string_view text) {
       const std::uint64_t tail = Tail(text);
       return (tail ^ tail >> 29) + text.size();
     };
-    return (glance(key) * 31 + glance(value)) * 0x9E3779B97F4A7C15U >> (64 - kPlaceBits);
+    return (glance(key) * 31 + glance(value)) * 0x9E3779B97F4A7C15U;
   }
 
   // The texts are so short that a call of memcmp() would cost more than the comparison.
@@ -76,6 +83,7 @@ class AttributeMemo {
   }
 
   std::vector<Pair> pairs_;
+  std::vector<std::uint8_t> tags_;  // They spare a value that is new the trip to memory.
 };
 
 }  // namespace tracelore

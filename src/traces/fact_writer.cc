@@ -24,9 +24,16 @@ void FactWriter::StartRow(RowId row) {
   written_.clear();
 }
 
-FactWriter::Slot& FactWriter::SlotOf(TextId service, KeyId key, bool is_call) {
-  const auto [place, is_new] =
-      slots_.try_emplace(std::uint64_t{service} << 32 | key << 1 | (is_call ? 1U : 0U));
+inline FactWriter::Slot& FactWriter::SlotOf(TextId service, KeyId key, bool is_call) {
+  const std::uint64_t id = std::uint64_t{service} << 32 | key << 1 | (is_call ? 1U : 0U);
+  auto& [known, slot] = recent_slots_[Mix(id) % recent_slots_.size()];
+  if (std::exchange(known, id) != id || slot == nullptr)
+    slot = &FindSlot(id, service, key, is_call);
+  return *slot;
+}
+
+FactWriter::Slot& FactWriter::FindSlot(std::uint64_t id, TextId service, KeyId key, bool is_call) {
+  const auto [place, is_new] = slots_.try_emplace(id);
   Slot& slot = place->second;
   if (!is_new) return slot;
   const std::string_view name =

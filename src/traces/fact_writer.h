@@ -1,6 +1,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
 
 #include <array>
 #include <functional>
@@ -41,6 +42,7 @@ class FactWriter {
   };
 
   Slot& SlotOf(TextId service, KeyId key, bool is_call);
+  Slot& FindSlot(std::uint64_t id, TextId service, KeyId key, bool is_call);
   void Put(Slot& slot, TextId value);
 
   std::function<bool(const std::string&)> is_output_;
@@ -48,7 +50,9 @@ class FactWriter {
   const SpanStore& store_;
   RowId row_ = 0;
   bool is_too_wide_ = false;
-  absl::flat_hash_map<std::uint64_t, Slot> slots_;
+  absl::node_hash_map<std::uint64_t, Slot> slots_;
+  // Some of them again, since each attribute of each span asks.
+  std::array<std::pair<std::uint64_t, Slot*>, 1024> recent_slots_{};
   // For each service, the resource that was last written to this row.
   absl::flat_hash_map<TextId, const Resource*> written_;
 };

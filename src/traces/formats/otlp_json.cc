@@ -193,19 +193,26 @@ class OtlpReader {
     std::string key_scratch;
     pairs.ForEachItem([&](JsonView pair) {
       std::string_view key;
-      JsonView content;
+      bool is_added = false;
+      // Each view is used where it is found, since copying one stalls the processor.
+      const auto add = [&](JsonView content) {
+        if (!content.exists() || std::exchange(is_added, true)) return;
+        if (key.empty()) key = pair["key"].text(key_scratch);
+        if (prefix.empty() && !content.is_object())
+          return drafts_.AddAttribute(key, content.text(scratch_));
+        AddValue(prefix + std::string(key), content);
+      };
       // Their lengths tell "key" from "value" in any letter case.
       pair.ForEachMember([&](std::string_view name, JsonView member) {
         if (name.size() == 3) key = member.text(key_scratch);
-        if (name.size() == 5) content = Content(member);
+        if (name.size() != 5) return;
+        if (!member.is_object()) return add(member);
+        member.ForEachMember([&](std::string_view /*type*/, JsonView content) { add(content); });
       });
-      if (prefix.empty() && !content.is_object())
-        return drafts_.AddAttribute(key, content.text(scratch_));
-      AddValue(prefix + std::string(key), content);
     });
   }
 
-  static std::string ErrorMessage(const SpanFields& fields) {
+  [[gnu::noinline]] static std::string ErrorMessage(const SpanFields& fields) {
     std::string message = fields[SpanFields::kStatus]["message"].text();
     fields[SpanFields::kEvents].ForEachItem([&](JsonView event) {
       event["attributes"].ForEachItem([&](JsonView pair) {
@@ -216,7 +223,7 @@ class OtlpReader {
     return message;
   }
 
-  void ReadSpan(const SpanFields& fields) {
+  [[gnu::flatten, gnu::noinline]] void ReadSpan(const SpanFields& fields) {
     using enum SpanFields::Field;
     const auto time = [&](SpanFields::Field field) {
       return Time(std::chrono::nanoseconds(fields[field].integer().value_or(0)));
