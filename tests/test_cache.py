@@ -44,7 +44,7 @@ class Cache(ProgramTest):
     def test_it_follows_the_rules_for_secrets(self):
         self.write("a.har", motto(text='{"motto": "rosebud-1941"}'))
         self.assertEqual(self.served("a.har"), {"motto": "rosebud-1941"})
-        self.assertNotEqual(self.served("a.har", "--redact", "motto"), {"motto": "rosebud-1941"})
+        self.assertNotEqual(self.served("a.har", "--secret-name", "motto"), {"motto": "rosebud-1941"})
 
     def test_it_follows_a_repair_beside_the_file(self):
         self.write("a.har", motto(text='["old"]'))
