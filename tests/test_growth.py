@@ -8,7 +8,7 @@ import select
 import subprocess
 import sys
 
-from support import PROGRAM, ROOT, ProgramTest
+from support import PROGRAM, ROOT, ProgramTest, send
 
 sys.path.append(str(ROOT / "bench" / "speed"))
 import inputs
@@ -55,6 +55,26 @@ class Growth(ProgramTest):
                 self.assertEqual(ask(quick, "GET", "/__session/other/tickets?limit=1"), [])
             self.assertEqual(select.select([slow.sock], [], [], 0)[0], [])
             self.assertEqual(slow.getresponse().status, 200)
+
+    def test_repeated_reads_still_echo_their_request_and_show_later_writes(self):
+        def read(trace, tags):
+            entry = inputs.entry("GET", "/tags/7", {"id": 7, "tags": tags})
+            for part in ("request", "response"):
+                entry[part]["headers"] = [{"name": "X-Request-Id", "value": trace}]
+            return entry
+
+        tags = {"tags": ["pale"]}
+        write = inputs.entry("PUT", "/tags/7", {"id": 7, **tags}, tags)
+        session = [read("req-5f1c9a77", ["dark"]), write, read("req-83be04d2", ["pale"])]
+        with self.serving(self.recording(inputs.har([session]))) as port:
+            for tag in ("dark", "amber", "teal"):
+                if tag != "dark":
+                    send(port, "PUT", "/tags/7", {"tags": [tag]})
+                for number in range(30):
+                    own = f"req-a{number:03}f{len(tag)}c9"
+                    reply = send(port, "GET", "/tags/7", None, {"X-Request-Id": own})
+                    self.assertEqual(json.loads(reply.body), {"id": 7, "tags": [tag]})
+                    self.assertEqual(reply.getheader("X-Request-Id"), own)
 
     def test_running_out_of_memory_is_an_error(self):
         recording = self.recording(inputs.large_bodies(20))

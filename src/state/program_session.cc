@@ -45,7 +45,7 @@ Answer ProgramSession::Generate(const tracelore::Call& call, std::size_t operati
   return answer;
 }
 
-void ProgramSession::Follow(const tracelore::Call& call, std::size_t operation, Tree tree,
+bool ProgramSession::Follow(const tracelore::Call& call, std::size_t operation, Tree tree,
                             const Response& response) {
   WithParsed(call, operation, std::move(tree), [&](const ParsedRequest& request) {
     Pool& pool = values_->pool;
@@ -62,6 +62,7 @@ void ProgramSession::Follow(const tracelore::Call& call, std::size_t operation, 
     if (outcome != nullptr && !IsFailure(response.status, value))
       store_.Observe(pool, request, value, store_.Apply(pool, request, outcome->effects, before));
   });
+  return store_.changed();
 }
 
 bool ProgramSession::WouldFail(const tracelore::Call& call, std::size_t operation, Tree tree) {

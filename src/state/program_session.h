@@ -23,7 +23,8 @@ class ProgramSession {
   // The basis is kUnknown, and nothing changes, where the program does not cover the case.
   Answer Generate(const tracelore::Call& call, std::size_t operation, Tree tree);
   // Keeps the store in step with an answer that no program made.
-  void Follow(const tracelore::Call& call, std::size_t operation, Tree tree,
+  // Returns whether that changed the store.
+  bool Follow(const tracelore::Call& call, std::size_t operation, Tree tree,
               const Response& response);
 
   // How many conditions and filters the last generated answer hung on.

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "base/text_hash.h"
 #include "base/url.h"
 #include "state/examples/conditions.h"
 #include "traffic/control.h"
@@ -24,6 +25,8 @@ constexpr std::size_t kMaxBacklog = 256;
 // recorded tests. If programs can answer everything, examples would only slow it down.
 constexpr std::size_t kLeastWritesOfLoad = 1000;
 constexpr std::size_t kWritesOfLoadForExchange = 4;
+// More than a client polls in turn.
+constexpr std::size_t kMaxIdleReads = 1000;
 
 // A body of another format than the example's would be stored as nonsense.
 bool IsReadable(const Likeness& match, const examples::Situation& situation) {
@@ -38,6 +41,21 @@ bool IsReadable(const Likeness& match, const examples::Situation& situation) {
 
 std::string_view RepairNote(const Likeness& match) {
   return FindHeader(match.example->exchange->response.headers, kRepairHeader).value_or("");
+}
+
+// Without what differs on every call, such as the id of a trace.
+examples::Hash HashOfRead(const examples::Asked& asked, const Likeness& match,
+                          const Response& response) {
+  examples::Hash hash =
+      examples::HashOf(match.example->number, response.status, HashOfText(response.body));
+  for (const examples::Datum& datum : asked.data) {
+    if (!datum.is_per_call) hash = examples::HashOf(hash, datum.place, datum.text());
+  }
+  for (const auto& [name, value] : response.headers) {
+    if (!examples::NamesPerCallValue(name) && !EqualsIgnoringCase(name, "date"))
+      hash = examples::HashOf(hash, name, value);
+  }
+  return hash;
 }
 
 }  // namespace
@@ -81,6 +99,7 @@ void StateSession::Wake() {
 
 void StateSession::Select(std::string_view recording) {
   Wake();
+  idle_reads_.clear();
   examples_->Select(recording);
 }
 
@@ -169,6 +188,23 @@ bool StateSession::FollowsRecordedTest(const Likeness& match,
          (situation.subject().is_born || match.example->made != examples::kNone);
 }
 
+bool StateSession::TakeIn(Question& question, const Likeness& match, const Response& response) {
+  const examples::Situation& situation = question.situation;
+  const examples::Hash hash = HashOfRead(*situation.asked, match, response);
+  // Parsing an answer and noting its values is most of the work, and has been done.
+  if (idle_reads_.contains(hash)) return examples_->Observe(situation, {response.status}, match);
+  const bool has_changed =
+      programs_ && question.operation &&
+      programs_->Follow(question.call, *question.operation, std::move(question.tree), response);
+  const bool is_settled = examples_->Observe(situation, response, match);
+  if (has_changed || !is_settled || idle_reads_.size() == kMaxIdleReads) {
+    idle_reads_.clear();
+  } else if (!match.example->answered->failed) {
+    idle_reads_.insert(hash);
+  }
+  return is_settled;
+}
+
 Answer StateSession::ByExample(Question& question, const Likeness& match) {
   const tracelore::Call& call = question.call;
   Answer answer{examples_->Adapt(match, question.situation), Basis::kGuessed};
@@ -200,10 +236,7 @@ Answer StateSession::ByExample(Question& question, const Likeness& match) {
                                example.exchange - example.session->exchanges.data() + 1,
                                example.session->name)});
   }
-  if (programs_ && question.operation)
-    programs_->Follow(call, *question.operation, std::move(question.tree), answer.response);
-  answer.is_repeatable = examples_->Observe(question.situation, answer.response, match) &&
-                         match.example->fresh.empty();
+  answer.is_repeatable = TakeIn(question, match, answer.response) && match.example->fresh.empty();
   if (!is_trusted && match.closeness != Closeness::kBorrowed) {
     Mark(call, *question.operation, &match, answer);
   } else if (!question.situation.asked->reads && answer.response.status < 400) {
@@ -235,6 +268,7 @@ Answer StateSession::Generate(const tracelore::Call& call, std::size_t operation
 // Shows the examples an answer that a program made.
 bool StateSession::Note(const Question& question, const Response& response) {
   const bool is_settled = examples_->Observe(question.situation, response, question.match);
+  idle_reads_.clear();
   // Later answers must show what the edit has made, and not the recording.
   if (service_.edited[*question.operation]) examples_->Depart();
   return is_settled;
@@ -371,6 +405,7 @@ Answer StateSession::Respond(const tracelore::Call& call) {
       ++writes_while_awake_ >
           std::max(kLeastWritesOfLoad, kWritesOfLoadForExchange * service_.recorded_exchanges)) {
     examples_.reset();
+    idle_reads_.clear();
     writes_while_awake_ = 0;
     has_written_ = true;
   }

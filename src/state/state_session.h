@@ -1,9 +1,11 @@
 #pragma once
 
+#include <absl/container/flat_hash_set.h>
+
+#include <deque>
 #include <optional>
 #include <set>
 
-#include <deque>
 #include "state/examples/session.h"
 #include "state/program_session.h"
 #include "state/service.h"
@@ -47,6 +49,8 @@ class StateSession final : public ModelSession {
   bool FollowsRecordedTest(const examples::Likeness& match,
                            const examples::Situation& situation) const;
   Answer ByExample(Question& question, const examples::Likeness& match);
+  // Shows both ways an example's answer. Returns whether it is a read that polls no more.
+  bool TakeIn(Question& question, const examples::Likeness& match, const Response& response);
   void Mark(const tracelore::Call& call, std::size_t operation, const examples::Likeness* example,
             Answer& answer);
   Answer Generate(const tracelore::Call& call, std::size_t operation, Tree tree);
@@ -70,6 +74,8 @@ class StateSession final : public ModelSession {
   // the examples have followed it.
   std::set<std::string> unfollowed_;
   std::set<std::string> rewritten_;  // Of those, the records that it was sent to.
+  // Hashes of the reads that have been answered alike since anything last changed.
+  absl::flat_hash_set<examples::Hash> idle_reads_;
   bool has_written_ = false;
   bool holds_far_number_ = false;  // See NumberRanges.
   std::size_t writes_while_awake_ = 0;
