@@ -1,5 +1,6 @@
 #include "base/string_pool.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text_hash.h"
@@ -69,6 +70,23 @@ std::uint32_t StringPool::Add(std::string_view text, std::uint32_t hash) {
 
 void StringPool::Expect(std::string_view text) const {
   __builtin_prefetch(&slots_[HashOf(text) & (slots_.size() - 1)]);
+}
+
+void StringPool::FindAll(std::span<const std::string_view> texts,
+                         std::span<std::uint32_t> found) const {
+  if (slots_.empty()) return void(std::ranges::fill(found, 0));
+  const std::size_t mask = slots_.size() - 1;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    found[i] = HashOf(texts[i]);
+    __builtin_prefetch(&slots_[found[i] & mask]);
+  }
+  for (const std::uint32_t hash : found) {
+    std::size_t place = hash & mask;
+    while (slots_[place].id_plus_one != 0 && slots_[place].hash != hash) place = (place + 1) & mask;
+    if (slots_[place].id_plus_one != 0) __builtin_prefetch(&(*this)[slots_[place].id_plus_one - 1]);
+  }
+  for (std::size_t i = 0; i < texts.size(); ++i)
+    found[i] = slots_[Place(texts[i], found[i])].id_plus_one;
 }
 
 std::optional<std::uint32_t> StringPool::Find(std::string_view text) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,8 @@ class StringPool {
   std::optional<std::uint32_t> Find(std::string_view text) const;
   // Starts to fetch what a lookup will need. The pool must not be empty.
   void Expect(std::string_view text) const;
+  // Find() for each, as its number plus one, or else 0. Their waits for memory overlap.
+  void FindAll(std::span<const std::string_view> texts, std::span<std::uint32_t> found) const;
 
   const std::string& operator[](std::uint32_t id) const {
     return blocks_[id / kBlock][id % kBlock];

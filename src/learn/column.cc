@@ -24,6 +24,11 @@ std::optional<Code> Column::Find(std::string_view value) const {
   return index ? std::optional(kFirstValue + *index) : std::nullopt;
 }
 
+void Column::FindAll(std::span<const std::string_view> values, std::span<Code> codes) const {
+  values_.FindAll(values, codes);
+  for (Code& code : codes) code = code == 0 ? kUnknown : kFirstValue + code - 1;
+}
+
 std::vector<std::size_t> Column::Counts() const {
   std::vector<std::size_t> counts(code_count());
   cells_.Visit([&](const auto& codes) {

@@ -48,8 +48,9 @@ class Column {
 
   // Adds the value to the dictionary if it is new.
   Code Encode(std::string_view value);
-  void Expect(std::string_view value) const { values_.Expect(value); }
   std::optional<Code> Find(std::string_view value) const;
+  // The same for a few dozen values, and quicker. One that is new gets kUnknown.
+  void FindAll(std::span<const std::string_view> values, std::span<Code> codes) const;
   // One past the highest code.
   Code code_count() const { return kFirstValue + values_.size(); }
   const std::string& text(Code code) const { return values_[code - kFirstValue]; }

@@ -2,17 +2,20 @@
 #include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
+#include <array>
+
 #include "base/limits.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "traces/formats/format.h"
 
 namespace tracelore {
 namespace {
 
-constexpr std::size_t kBytesAtOnce = 1 << 20;
-// Looking a value up among more than so many misses the cache, so several wait for memory together.
-constexpr std::size_t kManyValues = 4096;
-constexpr std::size_t kWaitingCells = 32;
+// So many fit in the cache with their cells, which are set a column at a time.
+constexpr std::size_t kBytesAtOnce = 1 << 18;
+// Looking a value up may miss the cache, so several wait for memory together.
+constexpr std::size_t kCellsAtOnce = 32;
 
 bool IsAccessLog(std::string_view start) {
   // The last line may be cut short.
@@ -60,10 +63,10 @@ class LogReader {
     std::vector<std::optional<std::size_t>> columns;
   };
 
-  struct Cell {
-    std::size_t column;
-    RowId row;
-    std::string_view value;
+  // The cells of one column that are yet to be set.
+  struct Waiting {
+    std::vector<RowId> rows;
+    std::vector<std::string_view> values;
   };
 
   Field FieldNamed(std::string_view name) {
@@ -81,29 +84,36 @@ class LogReader {
 
   void Put(std::optional<std::size_t> index, std::string_view value) {
     if (!index || value.empty() || value == "-") return;
-    Column& column = table_.column(*index);
     // For a proxy, a step that was never reached. No status then means that no answer was sent.
-    if (value == "-1" && column.name() != "status") return;
-    if (value == "-1") value = "0";
-    if (column.code_count() < kManyValues) return Set({*index, *row_, value});
-    column.Expect(value);
-    waiting_.push_back({*index, *row_, value});
-    if (waiting_.size() == kWaitingCells) SetWaiting();
+    if (value == "-1" && table_.column(*index).name() != "status") return;
+    if (*index >= waiting_.size()) waiting_.resize(*index + 1);
+    waiting_[*index].rows.push_back(*row_);
+    waiting_[*index].values.push_back(value == "-1" ? "0" : value);
   }
 
   void SetWaiting() {
-    for (const Cell& cell : waiting_) Set(cell);
-    waiting_.clear();
+    ParallelFor(waiting_.size(), [&](std::size_t i) { Set(waiting_[i], table_.column(i)); });
   }
 
-  void Set(const Cell& cell) {
-    const auto& [index, row, value] = cell;
-    Column& column = table_.column(index);
-    if (const std::optional<Code> known = column.Find(value)) return column.Set(row, *known);
-    // A client may send any bytes, and logfmt escapes its quotes.
-    column.Set(row, column.Encode(!IsUtf8(value)            ? "(not UTF-8)"
-                                  : Contains(value, "\\\"") ? ReplaceAll(value, "\\\"", "\"")
-                                                            : value));
+  static void Set(Waiting& cells, Column& column) {
+    std::array<Code, kCellsAtOnce> codes{};
+    for (std::size_t start = 0; start < cells.rows.size(); start += kCellsAtOnce) {
+      const std::size_t count = std::min(kCellsAtOnce, cells.rows.size() - start);
+      const auto values = std::span(cells.values).subspan(start, count);
+      column.FindAll(values, std::span(codes).first(count));
+      for (std::size_t i = 0; i < count; ++i)
+        column.Set(cells.rows[start + i],
+                   codes[i] != kUnknown ? codes[i] : Encode(values[i], column));
+    }
+    cells.rows.clear();
+    cells.values.clear();
+  }
+
+  // A client may send any bytes, and logfmt escapes its quotes.
+  static Code Encode(std::string_view value, Column& column) {
+    if (!IsUtf8(value)) return column.Encode("(not UTF-8)");
+    return Contains(value, "\\\"") ? column.Encode(ReplaceAll(value, "\\\"", "\""))
+                                   : column.Encode(value);
   }
 
   void AddField(std::size_t number, std::string_view name, std::string_view value) {
@@ -131,7 +141,7 @@ class LogReader {
   Table& table_;
   std::vector<Field> by_number_;
   absl::flat_hash_map<std::string, Field> by_key_;
-  std::vector<Cell> waiting_;
+  std::vector<Waiting> waiting_;
   std::size_t line_ = 0;
   std::optional<RowId> row_;
 };
