@@ -1,6 +1,8 @@
 """A second `serve` from recordings learns nothing again, and never answers from stale files."""
 
 import json
+import os
+import threading
 
 from support import ProgramTest, call
 
@@ -41,10 +43,37 @@ class Cache(ProgramTest):
             self.write("body.json", f'["{text}"]')
             self.assertEqual(self.served("a.har"), [text])
 
+    def test_it_follows_a_broken_part_of_a_document_once_that_is_mended(self):
+        (self.folder / "api").mkdir()
+        self.write("api/a.har", motto(text="[1]"))
+        answer = {"content": {"application/json": {"schema": {"$ref": "pet.yaml"}}}}
+        paths = {"/pet": {"get": {"responses": {"200": answer}}}}
+        self.write("api/api.json", json.dumps({"openapi": "3.0.0", "paths": paths}))
+        for schema, status in (("type: [object", 501), ("type: object", 200)):
+            self.write("api/pet.yaml", schema)
+            with self.serving("api") as port:
+                self.assertEqual(call(port, "GET", "/pet")[0], status)
+
+    def test_it_follows_a_file_that_is_replaced_during_the_start(self):
+        self.write("a.har", motto(text='["old"]'))
+        os.mkfifo(self.folder / "settings")
+
+        def replace():
+            # The program opens its settings after its first file.
+            with (self.folder / "settings").open("w") as settings:
+                (self.folder / self.write("b", motto(text='["new"]'))).rename(self.folder / "a.har")
+                settings.write("{}")
+
+        threading.Thread(target=replace, daemon=True).start()
+        self.served("a.har", "--config", "settings")
+        self.assertEqual(self.served("a.har"), ["new"])
+
     def test_it_follows_the_rules_for_secrets(self):
         self.write("a.har", motto(text='{"motto": "rosebud-1941"}'))
         self.assertEqual(self.served("a.har"), {"motto": "rosebud-1941"})
-        self.assertNotEqual(self.served("a.har", "--secret-name", "motto"), {"motto": "rosebud-1941"})
+        self.assertNotEqual(
+            self.served("a.har", "--secret-name", "motto"), {"motto": "rosebud-1941"}
+        )
 
     def test_it_follows_a_repair_beside_the_file(self):
         self.write("a.har", motto(text='["old"]'))

@@ -121,11 +121,11 @@ class ContractReader {
     if (fs::equivalent(path, *root_.file, error)) return root_;
     auto known = files_.find(path);
     if (known == files_.end()) {
+      side_files_.insert(path);
       if (!fs::is_regular_file(path, error))
         return from.Flaw(fmt::format("there is no file '{}'", name));
       ASSIGN_OR_RETURN(Input input, Input::Open(path));
       ASSIGN_OR_RETURN(Tree tree, ReadDocument(input));
-      side_files_.insert(path);
       known = files_.emplace(path, std::move(tree)).first;
     }
     return Located{&known->second, &known->first};

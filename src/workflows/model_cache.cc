@@ -12,7 +12,6 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "base/own_program.h"
-#include "base/yaml.h"
 #include "engines/engines.h"
 #include "traffic/session_lines.h"
 
@@ -121,8 +120,7 @@ void ModelCache::NoteReading(const std::string& fingerprint, const Tree& protoco
                              const std::vector<std::string>& remarks) const {
   const std::string name = ReadingName(fingerprint, options_);
   if (name.empty() || latest_entry_.empty()) return;
-  // The entry comes last, so that a note which is cut off leads nowhere.
-  Deposit(name, ToYaml(Tree::Object({{"protocols", protocols},
+  Deposit(name, ToJson(Tree::Object({{"protocols", protocols},
                                      {"remarks", Tree::Strings(remarks)},
                                      {"entry", latest_entry_}})));
 }
@@ -131,7 +129,7 @@ std::optional<ModelFile> ModelCache::RecallReading(const std::string& fingerprin
                                                    std::vector<std::string>& remarks) const {
   const std::string name = ReadingName(fingerprint, options_);
   if (name.empty()) return std::nullopt;
-  const Tree note = ParseYaml(Fetch(name), name).value_or(Tree());
+  const Tree note = ParseJson(Fetch(name)).value_or(Tree());
   if (!note["entry"].text().ends_with(".yaml")) return std::nullopt;
   StatusOr<ModelFile> model = ParseModelFile(Fetch(note["entry"].text()), ModelFile().name);
   if (!model.ok()) return std::nullopt;

@@ -47,6 +47,8 @@ StatusOr<ModelFile> LearnThroughCache(ServeCommand& command) {
     for (const std::string& line : remarks) sources.remark(line);
     return *std::move(model);
   }
+  // It was opened before the fingerprint was taken, and may have been replaced since.
+  if (!fingerprint.empty()) sources.CloseFirst();
   const Remark remark = sources.remark;
   sources.remark = [&](const std::string& line) { remark(remarks.emplace_back(line)); };
   StatusOr<Recording> recording = sources.ReadTraffic();

@@ -40,6 +40,9 @@ class Sources {
   // The first file, to see what kind it is. It stays open, because a pipe can be read only once.
   StatusOr<Input*> First();
 
+  // Unless it is a pipe, it can be opened again, as it is by then.
+  void CloseFirst() { first_.reset(); }
+
   // For reading the same files again, without remarks. Call it before any is read.
   Sources Unread() const;
   // The same once First() has listed the folders.
