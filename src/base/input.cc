@@ -105,7 +105,7 @@ StatusOr<std::string_view> Input::ReadLinesInto(std::string& room, std::size_t b
     consumed_ = 0;
   };
   trade();
-  const StatusOr<std::string_view> lines = ReadLines(bytes);
+  StatusOr<std::string_view> lines = ReadLines(bytes);
   trade();
   return lines;
 }

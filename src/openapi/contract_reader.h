@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/status.h"
 #include "traffic/recording.h"
 
 namespace tracelore {

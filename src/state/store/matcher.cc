@@ -71,6 +71,7 @@ struct Agreement {
 bool IsOwnId(Value name) { return IsOneOf(name->text, lexicon::kOwnIdNames); }
 
 double Mismatch(Value node, Value name, bool was_sent) {
+  if (IsOwnId(name)) return kOtherId;
   const bool is_reference = node->keys.size() <= kMostMembersOfReference;
   return was_sent && name->text == "name" && is_reference ? kOtherNameInReference : kOtherValue;
 }
@@ -133,7 +134,7 @@ Agreement AgreementWith(Value node, const AskedNames& names, const Record& recor
       agreement.score += kIdNotYetShown;
       ++agreement.fields;
     } else if (held != nullptr) {
-      agreement.score += is_own_id ? kOtherId : Mismatch(node, name, sent != nullptr);
+      agreement.score += Mismatch(node, name, sent != nullptr);
     }
   }
   if (known > 0)
